@@ -1,0 +1,16 @@
+package models
+
+// Facts is all that is kept of an event. Its text is readable even where the matching key is a digest.
+type Facts struct {
+	Type    string `json:"type"`
+	ID      string `json:"id"`
+	Subject string `json:"subject"`
+	Scope   string `json:"scope"`
+	Time    string `json:"time"`
+	// Values holds what the conditions read, by pointer. A value the event lacked is null, so a
+	// pointer that is absent here was never looked at.
+	Values map[string]Value `json:"values"`
+	// Fields holds the mapped fields, by input name.
+	Fields    map[string]Value `json:"fields"`
+	Truncated bool             `json:"truncated" doc:"Whether any text was shortened to fit."`
+}

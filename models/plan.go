@@ -1,0 +1,62 @@
+package models
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Plan is what a decision fixed about its run or signal. Later edits to the template do not reach it.
+type Plan struct {
+	// Template is zero for a signal.
+	Template   TemplateSpec `json:"template,omitzero"`
+	SignalName string       `json:"signalName,omitempty"`
+	// Namespace is the team's. Empty is Sluice's own, where every steps run lives.
+	Namespace string `json:"namespace,omitempty"`
+	// Input is the one argument of the run or signal.
+	Input        json.RawMessage `json:"input"`
+	ConnectionID string          `json:"connectionId,omitempty"`
+	// Payers are the organizations charged for the run, in id order.
+	Payers []string `json:"payers,omitempty"`
+}
+
+// RunNamespace is the namespace the run itself is in. Empty is Sluice's own.
+func (p Plan) RunNamespace() string {
+	if p.Template.Kind == KindSteps {
+		return ""
+	}
+	return p.Namespace
+}
+
+// RunQueue is the task queue the run is started on.
+func (p Plan) RunQueue() string {
+	if p.Template.Kind == KindSteps {
+		return StepsQueue
+	}
+	return p.Template.TaskQueue
+}
+
+// Verdict is how an approval step ended. It is empty while the step waits.
+type Verdict string
+
+// The verdicts.
+const (
+	Approved Verdict = "APPROVED"
+	Rejected Verdict = "REJECTED"
+	Expired  Verdict = "EXPIRED"
+)
+
+// Approval is the ledger's record of one approval step. The run believes this, not its signals.
+type Approval struct {
+	Step      string     `json:"step"`
+	Message   string     `json:"message"`
+	ExpiresAt time.Time  `json:"expiresAt"`
+	Verdict   Verdict    `json:"verdict,omitempty"`
+	DecidedBy string     `json:"decidedBy,omitempty"`
+	DecidedAt *time.Time `json:"decidedAt,omitempty"`
+}
+
+// VerdictSignal tells a steps run to look at the ledger for a verdict. It carries nothing.
+const VerdictSignal = "sluice-verdict"
+
+// StepWorkflowID is the id of the workflow that a run's workflow step starts.
+func StepWorkflowID(runWorkflowID, step string) string { return runWorkflowID + "." + step }
