@@ -236,7 +236,8 @@ CREATE INDEX cancels_by_subject ON decisions (endpoint_id, subject_key) WHERE ac
 CREATE INDEX signals_by_subject ON decisions (endpoint_id, subject_key, seq) WHERE action = 'signal' AND outcome = 'STARTING';
 CREATE INDEX queued_by_subject ON decisions (endpoint_id, subject_key, seq) WHERE outcome = 'QUEUED';
 CREATE INDEX queued_by_scope ON decisions (endpoint_id, scope_key, seq) WHERE outcome = 'QUEUED';
-CREATE INDEX queued_by_automation ON decisions (automation_id, seq) WHERE outcome = 'QUEUED' AND hold IN ('concurrency', 'daily_cap', 'budget');
+CREATE INDEX queued_by_automation ON decisions (automation_id, seq) WHERE outcome = 'QUEUED';
+CREATE INDEX queued_for_limit ON decisions (automation_id, seq) WHERE hold IN ('concurrency', 'daily_cap', 'budget');
 CREATE INDEX queued_behind ON decisions (behind) WHERE behind IS NOT NULL;
 CREATE INDEX queued_heads ON decisions (hold, automation_id) WHERE outcome = 'QUEUED' AND behind IS NULL;
 CREATE INDEX pending_by_endpoint ON decisions (endpoint_id, seq) WHERE outcome = 'PENDING';

@@ -113,3 +113,8 @@ func Ticket(endpointID, eventID string) string {
 func DecisionPath(teamID, decisionID string) string {
 	return "/teams/" + teamID + "/decisions/" + decisionID
 }
+
+// AutomationWide reports whether the hold stops all of an automation's events, and not one scope's.
+func (h Hold) AutomationWide() bool {
+	return h == HoldConcurrency || h == HoldDailyCap || h == HoldBudget
+}
