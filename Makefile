@@ -1,0 +1,38 @@
+VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+TESTFLAGS ?=
+
+STAMP := -X sluice/internal/cli.version=$(VERSION)
+
+.DEFAULT_GOAL := help
+.PHONY: help build test lint dist clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build ./sluice
+	go build -ldflags '$(STAMP)' -o sluice .
+
+# Without -v, go test hides a passing package's output, and with it the notice
+# that the PostgreSQL tests did not run.
+test: ## Run every Go test, on SQLite and on a throwaway PostgreSQL
+	@bash -o pipefail -c "go test -v -count=1 -timeout 30m $(TESTFLAGS) ./... | grep --line-buffered -Ev '^(=== |PASS$$| +--- PASS)'"
+
+lint: ## Run go vet and golangci-lint
+	go vet ./...
+	golangci-lint run
+
+dist: ## Build release archives for PLATFORMS, with checksums, into dist/
+	rm -rf dist
+	@set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*}; arch=$${platform#*/}; name=sluice_$(VERSION)_$${os}_$$arch; \
+		echo "dist/$$name.tar.gz"; \
+		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -ldflags '-s -w $(STAMP)' -o dist/$$name/sluice .; \
+		cp $(wildcard README.md CHANGELOG.md LICENSE) dist/$$name/; \
+		tar -C dist/$$name -czf dist/$$name.tar.gz $$(ls dist/$$name); \
+		rm -r dist/$$name; \
+	done
+	cd dist && shasum -a 256 *.tar.gz > checksums.txt
+
+clean: ## Remove what build and dist made
+	rm -rf sluice dist
