@@ -50,7 +50,7 @@ func (f TimestampFormat) parse(text string) (time.Time, error) {
 	// Digits only, and few enough that time's arithmetic cannot overflow.
 	n, err := strconv.ParseUint(text, 10, 60)
 	if f == UnixMilli {
-		return time.UnixMilli(int64(n)), err //nolint:gosec // n has at most 60 bits.
+		return time.UnixMilli(int64(n)), err
 	}
-	return time.Unix(int64(n), 0), err //nolint:gosec // n has at most 60 bits.
+	return time.Unix(int64(n), 0), err
 }

@@ -2,7 +2,7 @@ package signature
 
 import (
 	"cmp"
-	"crypto/sha1" //nolint:gosec // Some senders sign with HMAC-SHA1, which SHA-1's collisions do not break.
+	"crypto/sha1" // Some senders sign with HMAC-SHA1, which SHA-1's collisions do not break.
 	"crypto/sha256"
 	"crypto/sha512"
 	"fmt"
