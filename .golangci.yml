@@ -174,6 +174,9 @@ formatters:
     - gofumpt
     - goimports
   settings:
+    gofumpt:
+      # Or it takes a module path without a dot for the standard library.
+      module-path: sluice
     goimports:
       local-prefixes: [sluice]
 
