@@ -18,6 +18,24 @@ const (
 	Object
 )
 
+// KindOf returns the kind of the valid JSON value that starts with this byte.
+func KindOf(first byte) Kind {
+	switch first {
+	case 'n':
+		return Null
+	case '"':
+		return Text
+	case 't', 'f':
+		return Bool
+	case '[':
+		return List
+	case '{':
+		return Object
+	default:
+		return Number
+	}
+}
+
 // Value is a JSON value as far as Sluice keeps one: a number keeps its digits, and an object keeps nothing.
 type Value struct {
 	Kind Kind
@@ -51,21 +69,27 @@ func (v Value) MarshalJSON() ([]byte, error) {
 // UnmarshalJSON reads any JSON value.
 func (v *Value) UnmarshalJSON(data []byte) error {
 	data = bytes.TrimSpace(data)
-	*v = Value{}
-	switch data[0] {
-	case 'n':
-	case '"':
-		v.Kind = Text
+	*v = Value{Kind: KindOf(data[0])}
+	switch v.Kind {
+	case Text:
 		return json.Unmarshal(data, &v.Text)
-	case '[':
-		v.Kind = List
+	case List:
 		return json.Unmarshal(data, &v.Items)
-	case '{':
-		v.Kind = Object
-	case 't', 'f':
-		*v = Value{Kind: Bool, Text: string(data)}
-	default:
-		*v = Value{Kind: Number, Text: string(data)}
+	case Number, Bool:
+		v.Text = string(data)
 	}
 	return nil
+}
+
+// CutText returns the first limit characters of text.
+func CutText(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	for i := range text {
+		if limit--; limit < 0 {
+			return text[:i]
+		}
+	}
+	return text
 }
