@@ -30,6 +30,7 @@ func TestBadConfigNamesItsField(t *testing.T) {
 		{"signatureSeparator", "required", func(c *config) { c.SignatureSeparator = "" }},
 		{"timestampPrefix", "one place", func(c *config) { c.TimestampHeader = "X-Time" }},
 		{"timestampPrefix", "told apart", func(c *config) { c.TimestampPrefix = "V" }},
+		{"timestampPrefix", "told apart", func(c *config) { c.SignaturePrefix, c.TimestampPrefix = "", "a" }},
 		{"timestampHeader", "header name", func(c *config) { c.TimestampPrefix, c.TimestampHeader = "", "X Time" }},
 		{"timestampHeader", "own header", func(c *config) { c.TimestampPrefix, c.TimestampHeader = "", "stripe-signature" }},
 		{"timestampFormat", "unix", func(c *config) { c.TimestampFormat = "iso" }},

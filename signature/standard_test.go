@@ -66,7 +66,9 @@ func TestSignKeepsAGivenIDAndOtherwiseMakesOneUp(t *testing.T) {
 	v, h := newVerifier(t, standard), http.Header{"Webhook-Id": {"msg_1"}}
 	require.NoError(t, v.Sign(h, nil, testNow, testSecret))
 	require.Equal(t, "msg_1", h.Get("Webhook-Id"))
-	require.NotEqual(t, signedCall(t, v).header.Get("Webhook-Id"), signedCall(t, v).header.Get("Webhook-Id"))
+
+	first, second := signedCall(t, v), signedCall(t, v)
+	require.NotEqual(t, first.header.Get("Webhook-Id"), second.header.Get("Webhook-Id"))
 
 	require.ErrorContains(t, v.Sign(h, nil, testNow, "not base64!"), "must be base64")
 }

@@ -122,7 +122,6 @@ func (v *Verifier) setTimestamp(c Config) error {
 	v.timeHeader, v.timePrefix = http.CanonicalHeaderKey(c.TimestampHeader), c.TimestampPrefix
 	v.timeFormat = cmp.Or(c.TimestampFormat, Unix)
 	v.tolerance = time.Duration(cmp.Or(c.ToleranceSeconds, defaultToleranceSeconds)) * time.Second
-	_, hidesSignatures := cutPrefixFold(v.prefix, v.timePrefix)
 
 	switch {
 	case v.timeHeader != "" && v.timePrefix != "":
@@ -133,8 +132,8 @@ func (v *Verifier) setTimestamp(c Config) error {
 		return &ConfigError{"timestampHeader", "is the signature's own header: use timestampPrefix for a timestamp inside it"}
 	case v.timePrefix != "" && v.separator == "":
 		return &ConfigError{"signatureSeparator", "is required when the timestamp shares the signature's header"}
-	case v.timePrefix != "" && hidesSignatures:
-		return &ConfigError{"timestampPrefix", "cannot be told apart from signaturePrefix"}
+	case v.timePrefix != "" && v.signatureCanStartWith(v.timePrefix):
+		return &ConfigError{"timestampPrefix", "cannot be told apart from the start of a signature: include what follows the name, as in t="}
 	case !slices.Contains([]TimestampFormat{Unix, UnixMilli, RFC3339}, v.timeFormat):
 		return &ConfigError{"timestampFormat", "must be unix, unix-ms or rfc3339"}
 	case c.ToleranceSeconds < 0 || c.ToleranceSeconds > maxToleranceSeconds:
@@ -143,6 +142,14 @@ func (v *Verifier) setTimestamp(c Config) error {
 		return &ConfigError{"toleranceSeconds", needsTimestamp}
 	}
 	return v.checkPrefix("timestampPrefix", v.timePrefix)
+}
+
+func (v *Verifier) signatureCanStartWith(text string) bool {
+	if rest, ok := cutPrefixFold(text, v.prefix); ok {
+		return strings.Trim(strings.ToLower(rest), "abcdefghijklmnopqrstuvwxyz0123456789+/-_") == ""
+	}
+	_, ok := cutPrefixFold(v.prefix, text)
+	return ok
 }
 
 func (v *Verifier) setText(c Config) error {
