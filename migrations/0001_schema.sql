@@ -188,28 +188,28 @@ CREATE TABLE decisions (
     scope_key     {{.Key}} NOT NULL,
     facts         TEXT NOT NULL,
     outcome       {{.Key}} NOT NULL,
-    reason        TEXT NOT NULL,
+    reason        TEXT NOT NULL DEFAULT '',
     blocked_by    {{.Key}},
     lifts_at      {{.Time}},
     retried_at    {{.Time}},
     first_seq     BIGINT,
     attempt       BIGINT NOT NULL,
     corrections   TEXT,
-    refused       BOOLEAN NOT NULL,
+    refused       BOOLEAN NOT NULL DEFAULT FALSE,
     due_at        {{.Time}},
-    hold          {{.Key}} NOT NULL,
+    hold          {{.Key}} NOT NULL DEFAULT '',
     behind        {{.Key}},
-    workflow_id   TEXT NOT NULL,
-    run_status    {{.Key}} NOT NULL,
+    workflow_id   TEXT NOT NULL DEFAULT '',
+    run_status    {{.Key}} NOT NULL DEFAULT '',
     plan          TEXT,
-    cost_cents    BIGINT NOT NULL,
+    cost_cents    BIGINT NOT NULL DEFAULT 0,
     started_at    {{.Time}},
     ended_at      {{.Time}},
     approvals     TEXT,
     watch_at      {{.Time}},
-    awaited       BOOLEAN NOT NULL,
-    cancel_due    BOOLEAN NOT NULL,
-    verdict_due   BOOLEAN NOT NULL,
+    awaited       BOOLEAN NOT NULL DEFAULT FALSE,
+    cancel_due    BOOLEAN NOT NULL DEFAULT FALSE,
+    verdict_due   BOOLEAN NOT NULL DEFAULT FALSE,
     terminate_at  {{.Time}}
 );
 
@@ -239,10 +239,11 @@ CREATE INDEX queued_by_scope ON decisions (endpoint_id, scope_key, seq) WHERE ou
 CREATE INDEX queued_by_automation ON decisions (automation_id, seq) WHERE outcome = 'QUEUED';
 CREATE INDEX queued_for_limit ON decisions (automation_id, seq) WHERE hold IN ('concurrency', 'daily_cap', 'budget');
 CREATE INDEX queued_behind ON decisions (behind) WHERE behind IS NOT NULL;
-CREATE INDEX queued_heads ON decisions (hold, automation_id) WHERE outcome = 'QUEUED' AND behind IS NULL;
+CREATE INDEX heads_by_automation ON decisions (automation_id, hold) WHERE outcome = 'QUEUED' AND behind IS NULL;
+CREATE INDEX heads_by_scope ON decisions (endpoint_id, scope_key) WHERE outcome = 'QUEUED' AND behind IS NULL;
 CREATE INDEX pending_by_endpoint ON decisions (endpoint_id, seq) WHERE outcome = 'PENDING';
 CREATE INDEX queued_due ON decisions (endpoint_id, due_at) WHERE outcome = 'QUEUED' AND due_at IS NOT NULL;
-CREATE INDEX unfinished_due ON decisions (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX unfinished_due ON decisions (due_at, seq) WHERE due_at IS NOT NULL;
 
 CREATE TABLE activity_counts (
     team_id     {{.Key}} NOT NULL,
@@ -258,8 +259,12 @@ CREATE INDEX activity_counts_by_team ON activity_counts (team_id, kind, hour);
 
 -- One row. Every change to the configuration raises its version, which is how caches learn of it.
 CREATE TABLE installation (
-    config_version BIGINT NOT NULL,
-    lease_holder   TEXT NOT NULL,
-    lease_until    {{.Time}}
+    config_version BIGINT NOT NULL
 );
-INSERT INTO installation (config_version, lease_holder) VALUES (1, '');
+INSERT INTO installation (config_version) VALUES (1);
+
+CREATE TABLE leases (
+    name       {{.Key}} PRIMARY KEY,
+    holder     TEXT NOT NULL,
+    expires_at {{.Time}} NOT NULL
+);

@@ -10,7 +10,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -115,9 +114,13 @@ func (s *Store) lockBelow(ctx context.Context, shared, name string) error {
 }
 
 // deadlocked reports whether PostgreSQL gave the statement up to let another one finish.
-func deadlocked(err error) bool {
+func deadlocked(err error) bool { return hasState(err, "40P01") }
+
+func lockTimedOut(err error) bool { return hasState(err, "55P03") }
+
+func hasState(err error, sqlState string) bool {
 	pgErr, ok := errors.AsType[*pgconn.PgError](err)
-	return ok && pgErr.Code == "40P01"
+	return ok && pgErr.Code == sqlState
 }
 
 // Unavailable reports whether err means that the database could not be reached or did not answer in time.
@@ -125,7 +128,7 @@ func Unavailable(err error) bool {
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
 		// Connection failures, exhausted resources, a server that is stopping, and a session it ended.
 		class := pgErr.Code[:2]
-		return class == "08" || class == "53" || class == "57" || strings.HasPrefix(pgErr.Code, "25P03")
+		return class == "08" || class == "53" || class == "57" || pgErr.Code == "25P03"
 	}
 	_, connect := errors.AsType[*pgconn.ConnectError](err)
 	_, network := errors.AsType[net.Error](err)

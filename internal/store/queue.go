@@ -33,12 +33,46 @@ func (s *Store) WakeFollowers(ctx context.Context, id string, now time.Time) (bo
 	return s.wake(ctx, now, "behind = ?", id)
 }
 
-// WakeAfterRun wakes the events that a run held, by its scope or by its automation's limits.
-func (s *Store) WakeAfterRun(ctx context.Context, run models.Decision, now time.Time) error {
-	_, err := s.wake(ctx, now, "outcome = 'QUEUED' AND endpoint_id = ? AND scope_key = ? AND behind IS NULL",
-		run.EndpointID, run.ScopeKey)
+// WakeHeldBy wakes the events that a run was holding, in its scope or in its automation.
+func (s *Store) WakeHeldBy(ctx context.Context, run models.Decision, now time.Time, inScope, inAutomation []models.Hold) error {
+	_, err := s.wake(ctx, now, sleepingHeads+"endpoint_id = ? AND scope_key = ? AND hold IN ?", run.EndpointID, run.ScopeKey, inScope)
 	if err == nil {
-		_, err = s.wake(ctx, now, sleepingHeads+"hold IN ('concurrency', 'daily_cap') AND automation_id = ?", run.AutomationID)
+		_, err = s.wake(ctx, now, sleepingHeads+"automation_id = ? AND hold IN ?", run.AutomationID, inAutomation)
 	}
 	return err
+}
+
+// Undecided returns an endpoint's oldest rows that want a decision: new ones, and queued ones that were woken.
+func (s *Store) Undecided(ctx context.Context, endpointID string, now time.Time, limit int) ([]models.Decision, error) {
+	var rows []models.Decision
+	err := s.read(ctx).Raw(`
+		SELECT * FROM (SELECT * FROM decisions WHERE outcome = 'PENDING' AND endpoint_id = ? ORDER BY seq LIMIT ?) AS fresh
+		UNION ALL
+		SELECT * FROM (SELECT * FROM decisions WHERE outcome = 'QUEUED' AND endpoint_id = ? AND due_at <= ? ORDER BY seq + 0 LIMIT ?) AS woken
+		ORDER BY seq LIMIT ?`, endpointID, limit, endpointID, now, limit, limit).Scan(&rows).Error
+	return rows, err
+}
+
+// Due returns the unfinished rows that have wanted their workflow for longest.
+func (s *Store) Due(ctx context.Context, now time.Time, limit int) ([]models.Decision, error) {
+	var rows []models.Decision
+	err := s.read(ctx).Where("due_at <= ?", now).Order("due_at, seq").Limit(limit).Find(&rows).Error
+	return rows, err
+}
+
+// Postpone keeps a row whose workflow is not getting through from taking the others' turns.
+// A queued row is left alone: for it, being due also means being woken.
+func (s *Store) Postpone(ctx context.Context, id string, until time.Time) error {
+	return s.write(ctx).Exec("UPDATE decisions SET due_at = ? WHERE id = ? AND outcome IN ('PENDING', 'STARTING')", until, id).Error
+}
+
+// QueuedInScope returns the rows of d's automation that wait to start in d's scope, d aside.
+func (s *Store) QueuedInScope(ctx context.Context, d models.Decision) ([]models.Decision, error) {
+	return find[models.Decision](ctx, s, "seq", queuedStarts+"endpoint_id = ? AND scope_key = ? AND automation_id = ? AND id <> ?",
+		d.EndpointID, d.ScopeKey, d.AutomationID, d.ID)
+}
+
+// QueuedForSubject returns the rows that wait to start for d's subject.
+func (s *Store) QueuedForSubject(ctx context.Context, d models.Decision) ([]models.Decision, error) {
+	return find[models.Decision](ctx, s, "seq", queuedStarts+"endpoint_id = ? AND subject_key = ?", d.EndpointID, d.SubjectKey)
 }

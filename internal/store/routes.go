@@ -1,0 +1,64 @@
+package store
+
+import (
+	"context"
+
+	"sluice/models"
+)
+
+// RouteEndpoint returns an endpoint of any team.
+func (s *Store) RouteEndpoint(ctx context.Context, id string) (models.Endpoint, error) {
+	return get[models.Endpoint](ctx, s, "id = ?", id)
+}
+
+// HookEndpoint returns the endpoint that has the hook.
+func (s *Store) HookEndpoint(ctx context.Context, hook models.Hook) (models.Endpoint, error) {
+	return get[models.Endpoint](ctx, s, "hook_key = ?", hook.Key())
+}
+
+// Route is all the configuration that deciding one endpoint's events reads.
+type Route struct {
+	Endpoint models.Endpoint
+	// Automations are the enabled ones, in the order they are tried.
+	Automations   []models.Automation
+	Templates     map[string]models.Template
+	Connections   map[string]models.Connection
+	Teams         map[string]models.Team
+	Organizations map[string]models.Organization
+}
+
+// Route reads an endpoint's Route, or returns ErrNotFound.
+func (s *Store) Route(ctx context.Context, endpointID string) (r Route, err error) {
+	const (
+		enabled     = " FROM automations WHERE endpoint_id = ? AND enabled"
+		connections = "SELECT target_connection_id" + enabled
+		teams       = "SELECT team_id FROM endpoints WHERE id = ? UNION SELECT team_id FROM connections WHERE id IN (" + connections + ")"
+	)
+	if r.Endpoint, err = s.RouteEndpoint(ctx, endpointID); err != nil {
+		return r, err
+	}
+	if r.Automations, err = find[models.Automation](ctx, s, "position, seq", "endpoint_id = ? AND enabled", endpointID); err != nil {
+		return r, err
+	}
+	if r.Templates, err = byID[models.Template](ctx, s, "SELECT template_id"+enabled, endpointID); err != nil {
+		return r, err
+	}
+	if r.Connections, err = byID[models.Connection](ctx, s, connections, endpointID); err != nil {
+		return r, err
+	}
+	if r.Teams, err = byID[models.Team](ctx, s, teams, endpointID, endpointID); err != nil {
+		return r, err
+	}
+	r.Organizations, err = byID[models.Organization](ctx, s, "SELECT organization_id FROM teams WHERE id IN ("+teams+")", endpointID, endpointID)
+	return r, err
+}
+
+// byID reads the rows whose ids a subquery selects.
+func byID[T row](ctx context.Context, s *Store, subquery string, args ...any) (map[string]T, error) {
+	rows, err := find[T](ctx, s, "id", "id IN ("+subquery+")", args...)
+	indexed := make(map[string]T, len(rows))
+	for _, r := range rows {
+		indexed[r.Base().ID] = r
+	}
+	return indexed, err
+}
