@@ -364,8 +364,6 @@
     format: cloudevents
     typePointer: /type
     idPointer: /id
-    # Left out, a CloudEvent's subject would be /subject, which need not name one occurrence.
-    subjectPointer: /id
     scopePointer: /source
     timePointer: /time
     whileRunning: queue
