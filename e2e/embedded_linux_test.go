@@ -31,9 +31,9 @@ func TestEmbeddedSurvivesSIGKILL(t *testing.T) {
 	t.Parallel()
 	testdb.Each(t, func(t *testing.T, db testdb.Target) {
 		// Any moment must do; these aim at the set-up of the databases and the first start.
-		for _, delay := range []time.Duration{5, 20, 50, 100, 200, 400} {
+		for _, millis := range []int{5, 20, 50, 100, 200, 400} {
 			child := spawnEmbeddedChild(t, db)
-			time.Sleep(delay * time.Millisecond)
+			time.Sleep(time.Duration(millis) * time.Millisecond)
 			child.kill()
 		}
 

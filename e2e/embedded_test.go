@@ -62,6 +62,7 @@ func TestEmbeddedKeepsRunsAcrossARestart(t *testing.T) {
 		startEcho(t, c, "across")
 		require.NoError(t, first.Stop())
 
+		cfg.Stock = true // The data does not depend on the settings.
 		second := startEmbedded(t, cfg)
 		c = dialEmbedded(t, second.Address(), "default")
 		require.NoError(t, c.GetWorkflow(t.Context(), "before", "").Get(t.Context(), nil))

@@ -92,9 +92,12 @@ func (s *Server) start(ctx context.Context, cfg Config) error {
 	}
 	options := s.options(persistence, newSettings(cfg.Stock))
 	s.ports.releaseServices()
-	if s.temporal, err = temporal.NewServer(options...); err != nil {
+	// With an error comes a non-nil interface that must not be stopped.
+	server, err := temporal.NewServer(options...)
+	if err != nil {
 		return err
 	}
+	s.temporal = server
 	if err := s.temporal.Start(); err != nil {
 		return err
 	}
