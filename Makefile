@@ -16,7 +16,7 @@ build: ## Build ./sluice
 # Without -v, go test hides a passing package's output, and with it the notice
 # that the PostgreSQL tests did not run.
 test: ## Run every Go test, on SQLite and on a throwaway PostgreSQL
-	@bash -o pipefail -c "go test -v -count=1 -timeout 30m $(TESTFLAGS) ./... | grep --line-buffered -Ev '^(=== |PASS$$| +--- PASS)'"
+	@bash -o pipefail -c "go test -v -count=1 -timeout 30m $(TESTFLAGS) ./... | grep --line-buffered -Ev '^(=== (RUN|PAUSE|CONT)|PASS$$| +--- PASS)'"
 
 lint: ## Run go vet and golangci-lint
 	go vet ./...
