@@ -31,8 +31,8 @@ func (a *Steps) RequestApproval(ctx context.Context, in StepInput) error {
 	if err != nil {
 		return s.failf("message: %v", err)
 	}
-	if runes := []rune(message); len(runes) > maxMessageLength {
-		message = string(runes[:maxMessageLength-1]) + "…"
+	if cut := models.CutText(message, maxMessageLength); cut != message {
+		message = cut + "…"
 	}
 	approval := models.Approval{Step: s.Name, Message: message, ExpiresAt: models.Now().Add(approvalTimeout(s.Approval))}
 	if err := a.Store.RequestApproval(ctx, s.decision.ID, approval); err != nil {

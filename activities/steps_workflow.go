@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"slices"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
@@ -14,6 +13,7 @@ import (
 	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/temporal"
 
+	"sluice/internal/rules"
 	"sluice/models"
 )
 
@@ -41,8 +41,8 @@ func (a *Steps) StartWorkflow(ctx context.Context, in StepInput) (string, error)
 		return "", err
 	}
 	plan, queue := s.decision.Plan, s.Workflow.TaskQueue
-	if models.ReservedQueue(queue) || (plan.Template.TeamID != nil && !slices.Contains(team.TaskQueues, queue)) {
-		return "", s.failf("the team may not use task queue %q", queue)
+	if rules.CheckQueues(models.TemplateSpec{TeamID: plan.Template.TeamID, TaskQueue: queue}, &team) != nil {
+		return "", s.failf("the task queue %q is no longer one of the team's taskQueues", queue)
 	}
 	values, err := a.values(ctx, s, in)
 	if err != nil {
