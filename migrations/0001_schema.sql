@@ -200,6 +200,7 @@ CREATE TABLE decisions (
     hold          {{.Key}} NOT NULL DEFAULT '',
     behind        {{.Key}},
     workflow_id   TEXT NOT NULL DEFAULT '',
+    namespace     TEXT NOT NULL DEFAULT '',
     run_status    {{.Key}} NOT NULL DEFAULT '',
     plan          TEXT,
     cost_cents    BIGINT NOT NULL DEFAULT 0,

@@ -61,7 +61,9 @@ type Decision struct {
 
 // Run is the part of a decision that describes its run.
 type Run struct {
-	WorkflowID  string    `json:"workflowId,omitempty"`
+	WorkflowID string `json:"workflowId,omitempty"`
+	// Namespace is where the run is. Empty is Sluice's own.
+	Namespace   string    `json:"-"`
 	RunStatus   RunStatus `json:"runStatus,omitempty"`
 	TemporalURL string    `json:"temporalUrl,omitempty" gorm:"-"`
 	Plan        *Plan     `json:"-" gorm:"serializer:json"`

@@ -10,6 +10,8 @@ type Plan struct {
 	// Template is zero for a signal.
 	Template   TemplateSpec `json:"template,omitzero"`
 	SignalName string       `json:"signalName,omitempty"`
+	// Targets are the decisions whose runs a signal goes to.
+	Targets []string `json:"targets,omitempty"`
 	// Namespace is the team's. Empty is Sluice's own, where every steps run lives.
 	Namespace string `json:"namespace,omitempty"`
 	// Input is the one argument of the run or signal.

@@ -20,10 +20,10 @@ func (s *Store) SaveVerdict(ctx context.Context, d models.Decision, was models.O
 		plan = new(string(text))
 	}
 	return affected(s.write(ctx).Exec(`UPDATE decisions SET outcome = ?, reason = ?, blocked_by = ?, lifts_at = ?, refused = ?,
-		due_at = ?, hold = ?, behind = ?, workflow_id = ?, plan = ?, cost_cents = ?, started_at = ?, watch_at = NULL
+		due_at = ?, hold = ?, behind = ?, workflow_id = ?, namespace = ?, plan = ?, cost_cents = ?, started_at = ?, watch_at = NULL
 		WHERE id = ? AND outcome = ?`,
 		d.Outcome, d.Reason, d.BlockedBy, d.LiftsAt, d.Refused,
-		d.DueAt, d.Hold, d.Behind, d.WorkflowID, plan, d.CostCents, d.StartedAt, d.ID, was))
+		d.DueAt, d.Hold, d.Behind, d.WorkflowID, d.Namespace, plan, d.CostCents, d.StartedAt, d.ID, was))
 }
 
 // MarkStarted records that Temporal has the run, or returns ErrNotFound when the row is no longer STARTING.
