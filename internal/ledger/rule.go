@@ -21,6 +21,10 @@ func (t *turn) decideAll(ctx context.Context, route *catalog.Route, rows []model
 		if _, displaced := t.saved[d.ID]; displaced {
 			continue
 		}
+		if d.Action == models.ActionSignal && t.woke {
+			// An earlier signal may be among the woken rows. The next turn has both, in order.
+			return nil
+		}
 		if err := t.decide(ctx, route, d); err != nil {
 			return err
 		}

@@ -40,21 +40,21 @@ func (s *Store) Route(ctx context.Context, endpointID string) (r Route, err erro
 	if r.Automations, err = find[models.Automation](ctx, s, "position, seq", "endpoint_id = ? AND enabled", endpointID); err != nil {
 		return r, err
 	}
-	if r.Templates, err = byID[models.Template](ctx, s, "SELECT template_id"+enabled, endpointID); err != nil {
+	if r.Templates, err = selected[models.Template](ctx, s, "SELECT template_id"+enabled, endpointID); err != nil {
 		return r, err
 	}
-	if r.Connections, err = byID[models.Connection](ctx, s, connections, endpointID); err != nil {
+	if r.Connections, err = selected[models.Connection](ctx, s, connections, endpointID); err != nil {
 		return r, err
 	}
-	if r.Teams, err = byID[models.Team](ctx, s, teams, endpointID, endpointID); err != nil {
+	if r.Teams, err = selected[models.Team](ctx, s, teams, endpointID, endpointID); err != nil {
 		return r, err
 	}
-	r.Organizations, err = byID[models.Organization](ctx, s, "SELECT organization_id FROM teams WHERE id IN ("+teams+")", endpointID, endpointID)
+	r.Organizations, err = selected[models.Organization](ctx, s, "SELECT organization_id FROM teams WHERE id IN ("+teams+")", endpointID, endpointID)
 	return r, err
 }
 
-// byID reads the rows whose ids a subquery selects.
-func byID[T row](ctx context.Context, s *Store, subquery string, args ...any) (map[string]T, error) {
+// selected reads the rows whose ids a subquery selects.
+func selected[T row](ctx context.Context, s *Store, subquery string, args ...any) (map[string]T, error) {
 	rows, err := find[T](ctx, s, "id", "id IN ("+subquery+")", args...)
 	indexed := make(map[string]T, len(rows))
 	for _, r := range rows {
