@@ -1,0 +1,73 @@
+package dispatch
+
+import (
+	"context"
+	"time"
+
+	"sluice/models"
+)
+
+// grace is how long past its deadline a caller waits for a start that is under way, before calling it unanswered.
+const grace = 800 * time.Millisecond
+
+// Result is how far a row got in the time its caller had.
+type Result struct {
+	// Standing has an outcome that can be answered, unless Waiting or Stalled is set.
+	models.Standing
+	// Waiting means that all is well but the row's turn has not come.
+	Waiting bool
+	// Stalled means that Temporal is unreachable, or that a start failed or is unanswered. The row is finished later.
+	Stalled bool
+}
+
+// Settle starts the rows' workflows in order, and waits for their outcomes until the deadline.
+func (d *Dispatcher) Settle(ctx context.Context, rows []models.Decision, deadline time.Time) []Result {
+	inTime, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	flights := make([]*flight, len(rows))
+	for i, row := range rows {
+		flights[i], _ = d.launch(inTime, row, func() {})
+	}
+	inGrace, cancel := context.WithDeadline(ctx, deadline.Add(grace))
+	defer cancel()
+	results := make([]Result, len(rows))
+	for i, f := range flights {
+		results[i] = d.result(inTime, inGrace, f)
+	}
+	return results
+}
+
+func (d *Dispatcher) result(inTime, inGrace context.Context, f *flight) Result {
+	switch {
+	case f == nil:
+	case f.wait(inTime), d.temporal.Healthy() && !f.deciding.Load() && f.wait(inGrace):
+		if f.err == nil || !f.deciding.Load() {
+			return Result{Standing: f.standing, Stalled: f.err != nil}
+		}
+	case !f.deciding.Load():
+		return Result{Stalled: true}
+	}
+	healthy := d.temporal.Healthy()
+	return Result{Waiting: healthy, Stalled: !healthy}
+}
+
+// wait reports whether the flight is over by the time ctx ends.
+func (f *flight) wait(ctx context.Context) bool {
+	select {
+	case <-f.done:
+		return true
+	case <-ctx.Done():
+	}
+	select {
+	case <-f.done:
+		return true
+	default:
+		return false
+	}
+}
+
+// Await returns a new row once it has an outcome, or as it stands after that long.
+func (d *Dispatcher) Await(ctx context.Context, row models.Decision, within time.Duration) (models.Decision, error) {
+	d.Settle(ctx, []models.Decision{row}, time.Now().Add(within))
+	return d.store.Decision(ctx, row.ID)
+}

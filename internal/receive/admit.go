@@ -1,0 +1,121 @@
+package receive
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"sluice/internal/catalog"
+	"sluice/internal/throttle"
+	"sluice/models"
+)
+
+// refusalLinesPerMinute keeps a flood of forged calls from filling the log. The counts in an endpoint's activity stay exact.
+const refusalLinesPerMinute = 60
+
+var deliveryHeader = http.CanonicalHeaderKey(models.DeliveryHeader)
+
+// errOwnCall marks a call that Sluice itself made.
+var errOwnCall = errors.New("the call is one of Sluice's own")
+
+// Whatever was wrong, an unverified caller learns only this.
+var (
+	errNotFound    = models.Errorf(models.CodeEndpointNotFound, "There is no such endpoint.")
+	errUnverified  = models.Errorf(models.CodeSignatureInvalid, "The call's signature could not be verified.")
+	errHookRefused = models.Errorf(models.CodeHookRefused, "The call's signature could not be verified.")
+)
+
+// admit returns the body of a call that is verified and within its limits. It returns the door whenever it found one.
+func (r *Receiver) admit(ctx context.Context, call Call) (*catalog.Door, []byte, error) {
+	client := throttle.Client(call.Client)
+	door, lookupErr := r.find(ctx, call)
+	held := r.unverifiedBytes.open(client)
+	body, err := held.read(call.Body, call.Length, readLimit(call, door))
+	switch _, own := call.Header[deliveryHeader]; {
+	case err != nil:
+	case own:
+		door, err = nil, errOwnCall
+	case lookupErr != nil:
+		held.close()
+		return nil, nil, lookupErr
+	default:
+		err = r.verify(ctx, call, door, body)
+	}
+	held.close()
+
+	now := time.Now()
+	var wait int
+	var allowed bool
+	switch {
+	case err != nil:
+		wait, allowed = r.unverified.Allow(client, r.RatePerMinute, now)
+	case door.RatePerMinute != nil:
+		wait, allowed = r.byEndpoint.Allow(door.ID, *door.RatePerMinute, now)
+	default:
+		wait, allowed = r.verified.Allow(client, r.RatePerMinute, now)
+	}
+	switch {
+	case !allowed:
+		return door, nil, &models.Error{Code: models.CodeRateLimited, Message: "Too many calls this minute.", RetryAfter: wait}
+	case err == nil && len(body) > door.MaxBodyBytes:
+		return door, nil, tooLarge(door.MaxBodyBytes)
+	}
+	return door, body, err
+}
+
+// find returns nil when the call names no endpoint.
+func (r *Receiver) find(ctx context.Context, call Call) (*catalog.Door, error) {
+	if call.Hook == nil {
+		return r.Catalog.Door(ctx, call.EndpointID)
+	}
+	door, err := r.Catalog.HookDoor(ctx, models.Hook{FlowName: call.Hook.FlowName, HookID: call.Hook.HookID})
+	if door != nil && call.Hook.TeamID != "" && call.Hook.TeamID != door.TeamID {
+		return nil, nil
+	}
+	return door, err
+}
+
+// readLimit is the same for every flow at the hook door, so that a 413 there does not show which flows exist.
+func readLimit(call Call, door *catalog.Door) int {
+	switch {
+	case call.Hook != nil:
+		return models.MaxHookBodyBytes
+	case door != nil:
+		return door.MaxBodyBytes
+	default:
+		return models.DefaultMaxBodyBytes
+	}
+}
+
+func (r *Receiver) verify(ctx context.Context, call Call, door *catalog.Door, body []byte) error {
+	if door == nil {
+		if call.Hook != nil {
+			r.logRefusal(ctx, call, "", "no such flow, hook id or team")
+		}
+		return notFound(call)
+	}
+	refusal := door.Verify(call.Header, body, time.Now())
+	if refusal == nil {
+		return nil
+	}
+	r.count(&door.Endpoint, models.ActivityRefusal, refusal.Error(), "")
+	r.logRefusal(ctx, call, door.ID, refusal.Error())
+	if call.Hook != nil {
+		return errHookRefused
+	}
+	return errUnverified
+}
+
+func notFound(call Call) error {
+	if call.Hook != nil {
+		return errHookRefused
+	}
+	return errNotFound
+}
+
+func (r *Receiver) logRefusal(ctx context.Context, call Call, endpointID, reason string) {
+	if _, allowed := r.refusalLines.Allow(struct{}{}, refusalLinesPerMinute, time.Now()); allowed {
+		r.Logger.WarnContext(ctx, "refused a call", "endpoint", endpointID, "reason", reason, "client", call.Client)
+	}
+}
