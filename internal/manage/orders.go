@@ -1,0 +1,164 @@
+package manage
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"sluice/internal/ledger"
+	"sluice/internal/store"
+	"sluice/models"
+)
+
+const (
+	// outcomeWithin is how long someone who takes an event again waits to hear what came of it.
+	outcomeWithin = 4 * time.Second
+	outcomePoll   = 25 * time.Millisecond
+)
+
+// RerunInput corrects a run that ended badly.
+type RerunInput struct {
+	Inputs models.Inputs `json:"inputs,omitempty" doc:"Laid over the run's payload."`
+}
+
+// order is what the audit log keeps of something done to a decision. The facts stay in the ledger.
+type order struct {
+	AutomationID string `json:"automationId"`
+	EventID      string `json:"eventId"`
+	// NewDecisionID is the row that takes the event again.
+	NewDecisionID string   `json:"newDecisionId,omitempty"`
+	Corrected     []string `json:"correctedInputs,omitempty"`
+}
+
+// sanction authorises and audits an order about d inside the ledger's transaction. An order that
+// makes a new row is a launch.
+func (s *Service) sanction(ctx context.Context, actor Actor, did action, d models.Decision) ledger.Sanction {
+	return func(tx *store.Store, touched models.Decision) error {
+		c, err := s.begin(ctx, tx, actor)
+		if err != nil {
+			return err
+		}
+		g, err := c.team(ctx, d.TeamID, levelLead)
+		if err != nil {
+			return err
+		}
+		details := order{AutomationID: d.AutomationID, EventID: d.EventID}
+		if touched.ID != d.ID {
+			details.NewDecisionID, details.Corrected = touched.ID, slices.Sorted(maps.Keys(touched.Corrections))
+			a, err := c.automation(ctx, d.TeamID, d.AutomationID)
+			if err != nil {
+				return err
+			}
+			if err := c.mayLaunch(ctx, g.Team, a.TargetConnectionID); err != nil {
+				return err
+			}
+		}
+		return c.audit(ctx, did, subject{entityDecision, d.ID, d.TeamID, details})
+	}
+}
+
+// RetryDecision decides a suppressed or failed event again, and returns the new decision. That is
+// still PENDING if its turn has not come within a few seconds.
+func (s *Service) RetryDecision(ctx context.Context, actor Actor, teamID, id string) (models.Decision, error) {
+	old, err := s.view(actor).decision(ctx, teamID, id, levelLead)
+	if err != nil {
+		return old, err
+	}
+	next, err := s.retry(ctx, actor, old)
+	if err != nil {
+		return models.Decision{}, err
+	}
+	return s.outcomeOf(ctx, next), nil
+}
+
+func (s *Service) retry(ctx context.Context, actor Actor, old models.Decision) (models.Decision, error) {
+	return s.ledger.Retry(ctx, old, s.sanction(ctx, actor, actionRetry, old))
+}
+
+// Rerun starts another run for an event whose run ended badly, and returns the new decision.
+func (s *Service) Rerun(ctx context.Context, actor Actor, teamID, id string, p Patch[RerunInput]) (models.Decision, error) {
+	old, err := s.view(actor).decision(ctx, teamID, id, levelLead)
+	if err != nil {
+		return old, err
+	}
+	in, err := p.decode()
+	if err != nil {
+		return models.Decision{}, err
+	}
+	next, err := s.ledger.Rerun(ctx, s.refreshed(ctx, old), in.Inputs, s.sanction(ctx, actor, actionRerun, old))
+	if err != nil {
+		return models.Decision{}, err
+	}
+	return s.outcomeOf(ctx, next), nil
+}
+
+// CancelRun has a decision's run cancelled, or takes a waiting event out of its queue. The order is
+// on disk when it returns, and the run ends a moment later.
+func (s *Service) CancelRun(ctx context.Context, actor Actor, teamID, id string) (models.Decision, error) {
+	d, err := s.view(actor).decision(ctx, teamID, id, levelLead)
+	if err != nil {
+		return d, err
+	}
+	if err := s.ledger.OrderCancel(ctx, s.refreshed(ctx, d), s.sanction(ctx, actor, actionCancel, d)); err != nil {
+		return models.Decision{}, err
+	}
+	return s.showDecision(s.reread(ctx, d)), nil
+}
+
+// ApproveRun lets a run that awaits approval go on.
+func (s *Service) ApproveRun(ctx context.Context, actor Actor, teamID, id string) (models.Decision, error) {
+	return s.giveVerdict(ctx, actor, teamID, id, models.Approved, actionApprove)
+}
+
+// RejectRun ends a run that awaits approval.
+func (s *Service) RejectRun(ctx context.Context, actor Actor, teamID, id string) (models.Decision, error) {
+	return s.giveVerdict(ctx, actor, teamID, id, models.Rejected, actionReject)
+}
+
+func (s *Service) giveVerdict(ctx context.Context, actor Actor, teamID, id string, verdict models.Verdict, did action) (models.Decision, error) {
+	d, err := s.view(actor).decision(ctx, teamID, id, levelLead)
+	if err != nil {
+		return d, err
+	}
+	err = s.store.Own(ctx, d.EndpointID, func(tx *store.Store) error {
+		if err := s.sanction(ctx, actor, did, d)(tx, d); err != nil {
+			return err
+		}
+		return tx.RecordVerdict(ctx, d.ID, verdict, actor.ID, models.Now())
+	})
+	if err != nil {
+		return models.Decision{}, err
+	}
+	s.ledger.Nudge()
+	return s.showDecision(s.reread(ctx, d)), nil
+}
+
+// outcomeOf waits briefly for a new row's outcome. It watches the ledger, since any replica may be the one to decide.
+func (s *Service) outcomeOf(ctx context.Context, d models.Decision) models.Decision {
+	ctx, cancel := context.WithTimeout(ctx, outcomeWithin)
+	defer cancel()
+	tick := time.NewTicker(outcomePoll)
+	defer tick.Stop()
+	for !d.Outcome.Answerable() && s.runs.Healthy() && ctx.Err() == nil {
+		<-tick.C
+		d = s.reread(ctx, d)
+	}
+	return s.showDecision(d)
+}
+
+// refreshed asks Temporal about d's run if that is open. Without an answer, the ledger's status stands.
+func (s *Service) refreshed(ctx context.Context, d models.Decision) models.Decision {
+	if d.Outcome != models.Started || !d.InFlight() || !s.runs.Healthy() || s.ledger.Refresh(ctx, []models.Decision{d}) != nil {
+		return d
+	}
+	return s.reread(ctx, d)
+}
+
+// reread returns d as it is now, or as it was if that cannot be read: what was asked for has been done by then.
+func (s *Service) reread(ctx context.Context, d models.Decision) models.Decision {
+	if now, err := s.store.Decision(ctx, d.ID); err == nil {
+		return now
+	}
+	return d
+}
