@@ -104,6 +104,9 @@ func compileSchema(raw json.RawMessage) (*jsonschema.Schema, error) {
 	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
 		return nil, fmt.Errorf("is not a valid JSON Schema: %s", describeFaults(faultsOf(invalid.Err, nil)))
 	}
+	if err == nil && expansion(schema, map[*jsonschema.Schema]int{}) > maxExpansion {
+		return nil, errors.New("is too large once its $refs are written out")
+	}
 	return schema, err
 }
 
@@ -118,6 +121,11 @@ func (t *Template) declare() error {
 		required = append(required, part.Required...)
 		for name, property := range part.Properties {
 			properties[name] = applying(property, properties[name])
+		}
+	}
+	for _, name := range required {
+		if _, described := properties[name]; !described {
+			properties[name] = nil
 		}
 	}
 	for name, schemas := range properties {
