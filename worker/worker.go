@@ -83,10 +83,7 @@ func (w Worker) Run(ctx context.Context, t *runs.Temporal, log *slog.Logger) {
 
 func (w Worker) serve(ctx context.Context, t *runs.Temporal, log *slog.Logger) error {
 	// Eager start finds the worker through the client value, so this must be the one that starts workflows.
-	c, err := t.Client("")
-	if err != nil {
-		return err
-	}
+	c := t.Client("")
 	fatal := make(chan error, 1)
 	running := worker.New(c, w.queue, worker.Options{WorkerStopTimeout: stopTimeout, OnFatalError: func(err error) { fatal <- err }})
 	w.register(running)

@@ -35,7 +35,7 @@ func (c *Catalog) Door(ctx context.Context, id string) (*Door, error) {
 	if !storable(id) {
 		return nil, nil
 	}
-	return c.door(ctx, id, func(ctx context.Context) (models.Endpoint, error) { return c.store.RouteEndpoint(ctx, id) })
+	return c.door(ctx, id, func(ctx context.Context) (models.Endpoint, error) { return c.store.Endpoint(ctx, id) })
 }
 
 // HookDoor returns the Door of the endpoint that has the hook, or nil.
@@ -43,7 +43,7 @@ func (c *Catalog) HookDoor(ctx context.Context, hook models.Hook) (*Door, error)
 	if !storable(hook.FlowName) || !storable(hook.HookID) {
 		return nil, nil
 	}
-	return c.door(ctx, hook.Key(), func(ctx context.Context) (models.Endpoint, error) { return c.store.HookEndpoint(ctx, hook) })
+	return c.door(ctx, hook.Key(), func(ctx context.Context) (models.Endpoint, error) { return c.store.EndpointByHook(ctx, hook) })
 }
 
 // storable reports whether a path segment could name anything. Other text is kept from the database and the cache.

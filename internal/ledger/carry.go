@@ -12,7 +12,7 @@ import (
 
 // Started records that Temporal has d's run.
 func (l *Ledger) Started(ctx context.Context, d models.Decision) error {
-	err := l.store.MarkStarted(ctx, d.ID, models.Now().Add(firstWatch))
+	err := l.store.MarkStarted(ctx, d.ID, l.now().Add(firstWatch))
 	if err == nil {
 		d.Outcome, d.RunStatus, d.DueAt = models.Started, models.StatusRunning, nil
 		l.decided(d)

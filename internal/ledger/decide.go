@@ -24,7 +24,7 @@ const (
 func (l *Ledger) Decide(ctx context.Context, id string) (models.Decision, error) {
 	for {
 		d, err := l.store.Decision(ctx, id)
-		if err != nil || !d.Undecided(models.Now()) {
+		if err != nil || !d.Undecided(l.now()) {
 			return d, err
 		}
 		decided, err, _ := l.passes.Do(d.EndpointID, func() (any, error) {

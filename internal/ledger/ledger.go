@@ -10,6 +10,7 @@ package ledger
 
 import (
 	"context"
+	"time"
 
 	"golang.org/x/sync/singleflight"
 
@@ -38,6 +39,7 @@ type Ledger struct {
 	observer  Observer
 	listeners []Listener
 	work      chan struct{}
+	now       func() time.Time
 
 	lookups batcher[string, models.Standing]
 	inserts batcher[models.Decision, models.Standing]
@@ -46,7 +48,7 @@ type Ledger struct {
 
 // New returns a Ledger.
 func New(s *store.Store, c *catalog.Catalog, observer Observer) *Ledger {
-	l := &Ledger{store: s, catalog: c, observer: observer, work: make(chan struct{}, 1)}
+	l := &Ledger{store: s, catalog: c, observer: observer, work: make(chan struct{}, 1), now: models.Now}
 	l.lookups.run, l.inserts.run = l.lookUp, l.insert
 	return l
 }

@@ -22,7 +22,7 @@ type turn struct {
 func (l *Ledger) takeTurn(ctx context.Context, endpointID string, fn func(*turn) error) (*turn, error) {
 	t := &turn{saved: map[string]models.Decision{}}
 	err := l.store.Own(ctx, endpointID, func(tx *store.Store) error {
-		t.tx, t.now = tx, models.Now()
+		t.tx, t.now = tx, l.now()
 		return fn(t)
 	})
 	if err != nil {

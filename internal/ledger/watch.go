@@ -52,7 +52,7 @@ func (l *Ledger) Watch(ctx context.Context, runs []models.Decision, deliver Deli
 	sightings := look(runs, func(s *sighting) {
 		ask, cancel := context.WithTimeout(ctx, watchTimeout)
 		defer cancel()
-		s.delivered = deliver(ask, s.run, models.Now()) == nil
+		s.delivered = deliver(ask, s.run, l.now()) == nil
 		l.observe(ask, s)
 	})
 	return l.record(ctx, sightings, func(t *turn, s sighting) error {

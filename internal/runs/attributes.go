@@ -64,11 +64,7 @@ func (t *Temporal) searchable(ctx context.Context, ns *namespace) bool {
 }
 
 // Prepare registers the search attributes in Sluice's namespace, so that the first event does not wait for that.
-func (t *Temporal) Prepare(ctx context.Context) {
-	if ns, err := t.namespace(""); err == nil {
-		t.searchable(ctx, ns)
-	}
-}
+func (t *Temporal) Prepare(ctx context.Context) { t.searchable(ctx, t.namespace("")) }
 
 func register(ctx context.Context, ns *namespace) error {
 	operator := ns.client.OperatorService()

@@ -14,10 +14,7 @@ import (
 // Signal sends the signal that a decision planned to one run, and reports whether the run was there to take it.
 // The decision's id is the request's, so Temporal delivers it once however often it is sent.
 func (t *Temporal) Signal(ctx context.Context, signal, run models.Decision) (bool, error) {
-	ns, err := t.namespace(run.Namespace)
-	if err != nil {
-		return false, err
-	}
+	ns := t.namespace(run.Namespace)
 	input, err := converter.GetDefaultDataConverter().ToPayloads(signal.Plan.Input)
 	if err != nil {
 		return false, err
@@ -40,9 +37,9 @@ func (t *Temporal) Signal(ctx context.Context, signal, run models.Decision) (boo
 }
 
 // Deliver carries out the orders that the ledger holds for a run. Each is safe to repeat.
-func (t *Temporal) Deliver(ctx context.Context, run models.Decision, now time.Time) error {
-	c, err := t.Client(run.Namespace)
-	if err == nil && run.VerdictDue {
+func (t *Temporal) Deliver(ctx context.Context, run models.Decision, now time.Time) (err error) {
+	c := t.Client(run.Namespace)
+	if run.VerdictDue {
 		err = c.SignalWorkflow(ctx, run.WorkflowID, "", models.VerdictSignal, nil)
 	}
 	if err == nil && run.CancelDue {
@@ -63,10 +60,8 @@ func (t *Temporal) terminateSteps(ctx context.Context, run models.Decision) erro
 		if step.Workflow == nil {
 			continue
 		}
-		c, err := t.Client(run.Plan.Namespace)
-		if err == nil {
-			err = c.TerminateWorkflow(ctx, models.StepWorkflowID(run.WorkflowID, step.Name), "", "The run that started it has ended.")
-		}
+		id := models.StepWorkflowID(run.WorkflowID, step.Name)
+		err := t.Client(run.Plan.Namespace).TerminateWorkflow(ctx, id, "", "The run that started it has ended.")
 		if err != nil && !gone(err) && !refuses(err) {
 			return err
 		}

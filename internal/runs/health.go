@@ -58,10 +58,8 @@ func (t *Temporal) Monitor(ctx context.Context) {
 func (t *Temporal) probe(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	ns, err := t.namespace("")
-	if err == nil {
-		_, err = ns.client.WorkflowService().DescribeNamespace(ctx, &workflowservice.DescribeNamespaceRequest{Namespace: ns.name})
-	}
+	ns := t.namespace("")
+	_, err := ns.client.WorkflowService().DescribeNamespace(ctx, &workflowservice.DescribeNamespaceRequest{Namespace: ns.name})
 	return err
 }
 

@@ -31,10 +31,7 @@ var endings = map[enums.EventType]models.RunStatus{
 
 // Observe asks Temporal where a started run stands. It asks for the closing event, which holds the status and the result both.
 func (t *Temporal) Observe(ctx context.Context, run models.Decision) (models.Observation, error) {
-	ns, err := t.namespace(run.Namespace)
-	if err != nil {
-		return models.Observation{}, err
-	}
+	ns := t.namespace(run.Namespace)
 	reply, err := ns.client.WorkflowService().GetWorkflowExecutionHistory(ctx, &workflowservice.GetWorkflowExecutionHistoryRequest{
 		Namespace:              ns.name,
 		Execution:              &common.WorkflowExecution{WorkflowId: run.WorkflowID},

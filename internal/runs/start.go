@@ -72,17 +72,14 @@ func (t *Temporal) Start(ctx context.Context, d models.Decision) error {
 func (t *Temporal) Execute(
 	ctx context.Context, namespace string, d models.Decision, options client.StartWorkflowOptions, workflowType string, args ...any,
 ) error {
-	ns, err := t.namespace(namespace)
-	if err != nil {
-		return err
-	}
+	ns := t.namespace(namespace)
 	options.EnableEagerStart = true
 	options.WorkflowExecutionErrorWhenAlreadyStarted = true
 	searchable := t.searchable(ctx, ns)
 	if searchable {
 		options.TypedSearchAttributes = searchAttributes(d)
 	}
-	_, err = ns.client.ExecuteWorkflow(ctx, options, workflowType, args...)
+	_, err := ns.client.ExecuteWorkflow(ctx, options, workflowType, args...)
 	if searchable && is[*serviceerror.InvalidArgument](err) {
 		// A cluster takes some seconds to learn of new attributes, and they are not worth a lost run.
 		options.TypedSearchAttributes = temporal.SearchAttributes{}

@@ -62,36 +62,38 @@ func New(cfg Config) (*Temporal, error) {
 		polled:     expirable.NewLRU[taskQueue, bool](1024, nil, pollersFresh),
 		namespaces: map[string]*namespace{},
 	}
-	if _, err := t.namespace(""); err != nil {
-		return nil, err
+	if _, err := t.open(cfg.Options.Namespace); err != nil {
+		return nil, fmt.Errorf("configure the Temporal client: %w", err)
 	}
 	return t, nil
 }
 
 // Client returns the client for a namespace. Empty is Sluice's own.
-func (t *Temporal) Client(name string) (client.Client, error) {
-	ns, err := t.namespace(name)
+func (t *Temporal) Client(name string) client.Client { return t.namespace(name).client }
+
+func (t *Temporal) namespace(name string) *namespace {
+	ns, err := t.open(t.resolve(name))
+	if err != nil {
+		// A lazy client fails only on its options, and New has tried those.
+		panic(err)
+	}
+	return ns
+}
+
+func (t *Temporal) open(name string) (*namespace, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if ns, ok := t.namespaces[name]; ok {
+		return ns, nil
+	}
+	options := t.cfg.Options
+	options.Namespace = name
+	c, err := client.NewLazyClient(options)
 	if err != nil {
 		return nil, err
 	}
-	return ns.client, nil
-}
-
-func (t *Temporal) namespace(name string) (*namespace, error) {
-	options := t.cfg.Options
-	options.Namespace = t.resolve(name)
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if ns, ok := t.namespaces[options.Namespace]; ok {
-		return ns, nil
-	}
-	c, err := client.NewLazyClient(options)
-	if err != nil {
-		return nil, fmt.Errorf("configure the Temporal client: %w", err)
-	}
-	ns := &namespace{name: options.Namespace, client: c}
-	t.namespaces[ns.name] = ns
-	return ns, nil
+	t.namespaces[name] = &namespace{name: name, client: c}
+	return t.namespaces[name], nil
 }
 
 func (t *Temporal) resolve(name string) string {

@@ -6,16 +6,6 @@ import (
 	"sluice/models"
 )
 
-// RouteEndpoint returns an endpoint of any team.
-func (s *Store) RouteEndpoint(ctx context.Context, id string) (models.Endpoint, error) {
-	return get[models.Endpoint](ctx, s, "id = ?", id)
-}
-
-// HookEndpoint returns the endpoint that has the hook.
-func (s *Store) HookEndpoint(ctx context.Context, hook models.Hook) (models.Endpoint, error) {
-	return get[models.Endpoint](ctx, s, "hook_key = ?", hook.Key())
-}
-
 // Route is all the configuration that deciding one endpoint's events reads.
 type Route struct {
 	Endpoint models.Endpoint
@@ -34,7 +24,7 @@ func (s *Store) Route(ctx context.Context, endpointID string) (r Route, err erro
 		connections = "SELECT target_connection_id" + enabled
 		teams       = "SELECT team_id FROM endpoints WHERE id = ? UNION SELECT team_id FROM connections WHERE id IN (" + connections + ")"
 	)
-	if r.Endpoint, err = s.RouteEndpoint(ctx, endpointID); err != nil {
+	if r.Endpoint, err = s.Endpoint(ctx, endpointID); err != nil {
 		return r, err
 	}
 	if r.Automations, err = find[models.Automation](ctx, s, "position, seq", "endpoint_id = ? AND enabled", endpointID); err != nil {
