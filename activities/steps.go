@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"go.temporal.io/sdk/activity"
-	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
 	"sluice/internal/placeholder"
+	"sluice/internal/runs"
 	"sluice/internal/secret"
 	"sluice/internal/store"
 	"sluice/models"
@@ -23,15 +23,10 @@ import (
 type Steps struct {
 	Store    *store.Store
 	Keyring  *secret.Keyring
-	Temporal Namespaces
+	Temporal *runs.Temporal
 	// EgressAllow is what every team may call, besides public addresses and its own list.
 	EgressAllow []netip.Prefix
 	PublicURL   string
-}
-
-// Namespaces gives a client for a Temporal namespace. The empty one is Sluice's own.
-type Namespaces interface {
-	Client(namespace string) client.Client
 }
 
 // StepInput names one step of a run.
@@ -184,19 +179,14 @@ func ledgerUnavailable(ctx context.Context, err error) error {
 func keepAlive(ctx context.Context) (stop func()) {
 	beating, stop := context.WithCancel(ctx)
 	go func() {
-		for pause(beating, StepHeartbeatTimeout/5) {
-			activity.RecordHeartbeat(ctx)
+		for beats := time.Tick(StepHeartbeatTimeout / 5); ; {
+			select {
+			case <-beating.Done():
+				return
+			case <-beats:
+				activity.RecordHeartbeat(ctx)
+			}
 		}
 	}()
 	return stop
-}
-
-// pause waits for d, and reports whether ctx outlasted it.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

@@ -2,7 +2,6 @@ package activities
 
 import (
 	"encoding/json"
-	"math"
 	"slices"
 
 	"sluice/internal/placeholder"
@@ -30,7 +29,7 @@ func (s step) named() []placeholder.Ref {
 
 // keep picks a result's cost and what later steps name. A value that is missing fails the step that names it.
 func (s step) keep(result json.RawMessage, secrets ...string) (StepResult, error) {
-	kept := StepResult{Values: StepValues{}, CostCents: reportedCost(result)}
+	kept := StepResult{Values: StepValues{}, CostCents: models.ReportedCost(result)}
 	redactor := placeholder.NewRedactor(secrets...)
 	size := 0
 	for _, ref := range s.named() {
@@ -45,12 +44,4 @@ func (s step) keep(result json.RawMessage, secrets ...string) (StepResult, error
 		kept.Values[ref.String()] = value
 	}
 	return kept, nil
-}
-
-func reportedCost(result json.RawMessage) *int64 {
-	var cents *float64
-	if json.Unmarshal(placeholder.Pick(result, "/costCents"), &cents) != nil || cents == nil || *cents < 0 {
-		return nil
-	}
-	return new(int64(min(math.Ceil(*cents), models.MaxCostCents)))
 }

@@ -2,30 +2,14 @@ package activities
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"time"
 
-	"go.temporal.io/api/enums/v1"
-	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/activity"
-	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/temporal"
 
 	"sluice/internal/rules"
+	"sluice/internal/runs"
 	"sluice/models"
-)
-
-// A team's workflow is not a child workflow, because the run would then name its namespace and queue:
-// here they come from the ledger. It also lets the two live in different namespaces.
-
-const (
-	// listenFor is how long one long poll for a workflow's end lasts.
-	listenFor = 10 * time.Second
-	// maxRest is the longest gap between two of them. Temporal limits a namespace's open polls, so a
-	// workflow that takes days must not hold one all the time.
-	maxRest = 30 * time.Second
 )
 
 func isWorkflow(s models.Step) bool { return s.Workflow != nil }
@@ -40,33 +24,21 @@ func (a *Steps) StartWorkflow(ctx context.Context, in StepInput) (string, error)
 	if err != nil {
 		return "", err
 	}
-	plan, queue := s.decision.Plan, s.Workflow.TaskQueue
-	if rules.CheckQueues(models.TemplateSpec{TeamID: plan.Template.TeamID, TaskQueue: queue}, &team) != nil {
+	queue := s.Workflow.TaskQueue
+	if rules.CheckQueues(models.TemplateSpec{TeamID: s.decision.Plan.Template.TeamID, TaskQueue: queue}, &team) != nil {
 		return "", s.failf("the task queue %q is no longer one of the team's taskQueues", queue)
 	}
 	values, err := a.values(ctx, s, in)
 	if err != nil {
 		return "", err
 	}
-	filled, err := values.Args(s.Workflow.Args)
+	args, err := values.Args(s.Workflow.Args)
 	if err != nil {
 		return "", s.failf("%v", err)
 	}
-	args := make([]any, len(filled))
-	for i, arg := range filled {
-		args[i] = arg
-	}
-
-	// The SDK reports a workflow that was started before as a success.
-	_, err = a.Temporal.Client(plan.Namespace).ExecuteWorkflow(ctx, client.StartWorkflowOptions{
-		ID:                       s.id(),
-		TaskQueue:                queue,
-		WorkflowIDReusePolicy:    enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
-		WorkflowExecutionTimeout: time.Duration(plan.Template.TimeoutMinutes) * time.Minute,
-		StaticSummary:            "Step " + s.Name + " of run " + s.decision.WorkflowID,
-	}, s.Workflow.WorkflowType, args...)
-	if turnedDown(err) {
-		return "", s.failf("Temporal refused the workflow: %v", err)
+	err = a.Temporal.StartStep(ctx, s.decision, s.Step, args)
+	if refusal, ok := errors.AsType[*runs.RefusalError](err); ok {
+		return "", s.failf("%v", refusal)
 	}
 	return s.id(), err
 }
@@ -78,54 +50,32 @@ func (a *Steps) AwaitWorkflow(ctx context.Context, in StepInput) (StepResult, er
 	if err != nil {
 		return StepResult{}, err
 	}
-	result, err := awaitEnd(ctx, a.Temporal.Client(s.decision.Plan.Namespace).GetWorkflow(ctx, s.id(), ""))
-	if ended, ok := errors.AsType[*temporal.WorkflowExecutionError](err); ok {
-		return StepResult{}, s.failf("workflow %s did not complete: %.500s", s.Workflow.WorkflowType, ended.Unwrap())
-	}
+	ctx, stop := untilWorkerStops(ctx)
+	defer stop(nil)
+	ending, err := a.Temporal.AwaitStep(ctx, s.decision, s.Step)
 	switch {
-	case turnedDown(err):
-		return StepResult{}, s.failf("the workflow cannot be followed: %v", err)
 	case err != nil:
 		return StepResult{}, err
+	case ending.Failure != "":
+		return StepResult{}, s.failf("workflow %s did not complete: %s", s.Workflow.WorkflowType, ending.Failure)
 	default:
-		return s.keep(result)
+		return s.keep(ending.Result)
 	}
 }
 
-var errWorkerStopping = temporal.NewApplicationErrorWithOptions("the worker stopped, and another takes over the wait", "WorkerStopping",
-	temporal.ApplicationErrorOptions{Category: temporal.ApplicationErrorCategoryBenign})
-
-// awaitEnd returns a workflow's result, as null unless it is JSON. It gives way at once to a worker that is stopping.
-func awaitEnd(activityCtx context.Context, run client.WorkflowRun) (json.RawMessage, error) {
-	ctx, stop := context.WithCancelCause(activityCtx)
-	defer stop(nil)
+// untilWorkerStops keeps a wait from holding up a shutdown.
+func untilWorkerStops(ctx context.Context) (context.Context, context.CancelCauseFunc) {
+	stopping := activity.GetWorkerStopChannel(ctx)
+	ctx, stop := context.WithCancelCause(ctx)
 	go func() {
 		select {
-		case <-activity.GetWorkerStopChannel(activityCtx):
-			stop(errWorkerStopping)
+		case <-stopping:
+			stop(temporal.NewApplicationErrorWithOptions("the worker stopped, and the next one takes over the wait", "WorkerStopped",
+				temporal.ApplicationErrorOptions{Category: temporal.ApplicationErrorCategoryBenign}))
 		case <-ctx.Done():
 		}
 	}()
-
-	for began := time.Now(); ; {
-		// A deadline would not do: the server answers a poll that is near one at once, and the SDK asks again.
-		poll, hangUp := context.WithCancel(ctx)
-		timer := time.AfterFunc(listenFor, hangUp)
-		var result converter.RawValue
-		err := run.Get(poll, &result)
-		interrupted := !timer.Stop() || ctx.Err() != nil
-		hangUp()
-		switch data := result.Payload().GetData(); {
-		case err == nil && json.Valid(data):
-			return data, nil
-		case err == nil:
-			return json.RawMessage("null"), nil
-		case !interrupted:
-			return nil, err
-		case !pause(ctx, min(time.Since(began)/50, maxRest)):
-			return nil, context.Cause(ctx)
-		}
-	}
+	return ctx, stop
 }
 
 // CancelWorkflow asks a workflow step's workflow to stop, and reports whether there was one to ask.
@@ -134,20 +84,5 @@ func (a *Steps) CancelWorkflow(ctx context.Context, in StepInput) (bool, error) 
 	if err != nil {
 		return false, err
 	}
-	err = a.Temporal.Client(s.decision.Plan.Namespace).CancelWorkflow(ctx, s.id(), "")
-	if turnedDown(err) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
-// turnedDown reports whether Temporal answered, and would answer the same again.
-func turnedDown(err error) bool {
-	switch err.(type) { //nolint:errorlint // The SDK returns these unwrapped.
-	case *serviceerror.NotFound, *serviceerror.NamespaceNotFound, *serviceerror.NamespaceInvalidState,
-		*serviceerror.InvalidArgument, *serviceerror.PermissionDenied:
-		return true
-	default:
-		return false
-	}
+	return a.Temporal.CancelStep(ctx, s.decision, s.Step)
 }

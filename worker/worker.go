@@ -85,7 +85,12 @@ func (w Worker) serve(ctx context.Context, t *runs.Temporal, log *slog.Logger) e
 	// Eager start finds the worker through the client value, so this must be the one that starts workflows.
 	c := t.Client("")
 	fatal := make(chan error, 1)
-	running := worker.New(c, w.queue, worker.Options{WorkerStopTimeout: stopTimeout, OnFatalError: func(err error) { fatal <- err }})
+	running := worker.New(c, w.queue, worker.Options{
+		WorkerStopTimeout: stopTimeout,
+		OnFatalError:      func(err error) { fatal <- err },
+		// A workflow step holds a slot while it waits, and the SDK's 1,000 would let those starve the other steps.
+		MaxConcurrentActivityExecutionSize: 20_000,
+	})
 	w.register(running)
 	if err := running.Start(); err != nil {
 		return err

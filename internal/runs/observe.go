@@ -10,7 +10,6 @@ import (
 	"go.temporal.io/api/history/v1"
 	"go.temporal.io/api/taskqueue/v1"
 	"go.temporal.io/api/workflowservice/v1"
-	"go.temporal.io/sdk/converter"
 
 	"sluice/models"
 )
@@ -58,24 +57,13 @@ func (t *Temporal) Observe(ctx context.Context, run models.Decision) (models.Obs
 
 func (t *Temporal) ending(ctx context.Context, run models.Decision, status models.RunStatus, closing *history.HistoryEvent) (models.Observation, error) {
 	seen := models.Observation{Status: status, EndedAt: closing.GetEventTime().AsTime().Truncate(time.Microsecond)}
-	if status == models.StatusCompleted {
-		seen.CostCents = reportedCost(closing.GetWorkflowExecutionCompletedEventAttributes().GetResult())
+	if result := closing.GetWorkflowExecutionCompletedEventAttributes().GetResult().GetPayloads(); len(result) > 0 {
+		seen.CostCents = models.ReportedCost(result[0].GetData())
 	}
 	if status == models.StatusTimedOut || closing.GetEventType() == enums.EVENT_TYPE_WORKFLOW_EXECUTION_TERMINATED {
 		return seen, t.terminateSteps(ctx, run)
 	}
 	return seen, nil
-}
-
-// reportedCost reads costCents from a result. A result may be anything, so one that does not fit is no error.
-func reportedCost(result *common.Payloads) *int64 {
-	var report struct {
-		CostCents *float64 `json:"costCents"`
-	}
-	if converter.GetDefaultDataConverter().FromPayloads(result, &report) != nil || report.CostCents == nil || *report.CostCents < 0 {
-		return nil
-	}
-	return new(int64(min(*report.CostCents+0.5, models.MaxCostCents)))
 }
 
 type taskQueue struct{ namespace, name string }

@@ -61,13 +61,13 @@ func (s *Store) CloseApproval(ctx context.Context, decisionID, step string, now 
 
 var errNotAwaiting = models.Errorf(models.CodeConflict, "the run is not awaiting approval")
 
-// changeApprovals edits an open run under its owner's lock, which every other writer of the row holds too.
+// changeApprovals edits an open run's approvals, status and orders.
 func (s *Store) changeApprovals(ctx context.Context, decisionID string, change func(*models.Run) error) error {
-	owned, err := s.Decision(ctx, decisionID)
-	if err != nil {
-		return err
-	}
-	return s.Own(ctx, owned.EndpointID, func(tx *Store) error {
+	return s.Transact(ctx, func(tx *Store) error {
+		// Writing the row locks it in both databases, so what is read next holds until the commit.
+		if err := tx.write(ctx).Exec("UPDATE decisions SET approvals = approvals WHERE id = ?", decisionID).Error; err != nil {
+			return err
+		}
 		decision, err := tx.Decision(ctx, decisionID)
 		if err != nil {
 			return err
