@@ -61,11 +61,8 @@ type StepEnding struct {
 
 // AwaitStep waits for a step's workflow to end, or for ctx to.
 func (t *Temporal) AwaitStep(ctx context.Context, run models.Decision, step models.Step) (StepEnding, error) {
-	c, err := t.Client(run.Plan.Namespace)
-	if err != nil {
-		return StepEnding{}, err
-	}
-	result, err := awaitResult(ctx, c.GetWorkflow(ctx, models.StepWorkflowID(run.WorkflowID, step.Name), ""))
+	workflow := t.Client(run.Plan.Namespace).GetWorkflow(ctx, models.StepWorkflowID(run.WorkflowID, step.Name), "")
+	result, err := awaitResult(ctx, workflow)
 	if ended, ok := errors.AsType[*temporal.WorkflowExecutionError](err); ok {
 		return StepEnding{Failure: cut(ended.Unwrap().Error(), 500)}, nil
 	}
@@ -100,10 +97,7 @@ func awaitResult(ctx context.Context, workflow client.WorkflowRun) ([]byte, erro
 
 // CancelStep asks a step's workflow to stop, and reports whether there was one to ask.
 func (t *Temporal) CancelStep(ctx context.Context, run models.Decision, step models.Step) (bool, error) {
-	c, err := t.Client(run.Plan.Namespace)
-	if err == nil {
-		err = c.CancelWorkflow(ctx, models.StepWorkflowID(run.WorkflowID, step.Name), "")
-	}
+	err := t.Client(run.Plan.Namespace).CancelWorkflow(ctx, models.StepWorkflowID(run.WorkflowID, step.Name), "")
 	if gone(err) || refuses(err) {
 		return false, nil
 	}
