@@ -31,21 +31,25 @@ func KeyOf(text string) string {
 	return digest([]byte(text))
 }
 
+// NameOf returns the name that an event with these parts has.
+func NameOf(parts ...string) Name {
+	names := make([]Name, len(parts))
+	for i, part := range parts {
+		names[i] = Name{Key: KeyOf(part), Text: part}
+	}
+	if len(names) == 1 {
+		return names[0]
+	}
+	return joinNames(names)
+}
+
 // KeysOf returns the keys that a person may mean by text: a key itself, the text of one value,
 // or the text of several parts with spaces between them.
 func KeysOf(text string) []string {
-	keys := []string{KeyOf(text)}
 	if isDigest(text) {
-		return append(keys, text)
+		return []string{KeyOf(text), text}
 	}
-	if strings.Contains(text, " ") {
-		var parts []Name
-		for part := range strings.SplitSeq(text, " ") {
-			parts = append(parts, Name{Key: KeyOf(part)})
-		}
-		keys = append(keys, joinNames(parts).Key)
-	}
-	return slices.Compact(keys)
+	return slices.Compact([]string{KeyOf(text), NameOf(strings.Split(text, " ")...).Key})
 }
 
 // joinNames digests the parts' keys, not their text. A key holds no space, so no two lists of parts
