@@ -109,4 +109,6 @@ func (c *change) deleteAutomation(ctx context.Context, a models.Automation) erro
 	return c.audit(ctx, actionDelete, aboutAutomation(a))
 }
 
-func aboutAutomation(a models.Automation) subject { return subject{entityAutomation, a.ID, a.TeamID, a} }
+func aboutAutomation(a models.Automation) subject {
+	return subject{entityAutomation, a.ID, a.TeamID, a}
+}

@@ -180,4 +180,6 @@ func (s *Service) DeleteConnection(ctx context.Context, actor Actor, teamID, id 
 	}))
 }
 
-func aboutConnection(c models.Connection) subject { return subject{entityConnection, c.ID, c.TeamID, c} }
+func aboutConnection(c models.Connection) subject {
+	return subject{entityConnection, c.ID, c.TeamID, c}
+}

@@ -62,11 +62,16 @@ func (s *Service) ListDecisions(ctx context.Context, actor Actor, teamID string,
 
 // GetDecision returns one of a team's decisions, having asked Temporal about its run if that is open.
 func (s *Service) GetDecision(ctx context.Context, actor Actor, teamID, id string) (models.Decision, error) {
-	d, err := s.view(actor).decision(ctx, teamID, id, levelMember)
+	d, err := s.freshDecision(ctx, actor, teamID, id, levelMember)
+	return s.showDecision(d), err
+}
+
+func (s *Service) freshDecision(ctx context.Context, actor Actor, teamID, id string, need level) (models.Decision, error) {
+	d, err := s.view(actor).decision(ctx, teamID, id, need)
 	if err != nil {
 		return d, err
 	}
-	return s.showDecision(s.refreshed(ctx, d)), nil
+	return s.dispatcher.Refresh(ctx, d)
 }
 
 func (v view) decision(ctx context.Context, teamID, id string, need level) (models.Decision, error) {

@@ -11,11 +11,8 @@ import (
 	"sluice/models"
 )
 
-const (
-	// outcomeWithin is how long someone who takes an event again waits to hear what came of it.
-	outcomeWithin = 4 * time.Second
-	outcomePoll   = 25 * time.Millisecond
-)
+// outcomeWithin is how long someone who takes an event again waits to hear what came of it.
+const outcomeWithin = 4 * time.Second
 
 // RerunInput corrects a run that ended badly.
 type RerunInput struct {
@@ -78,7 +75,7 @@ func (s *Service) retry(ctx context.Context, actor Actor, old models.Decision) (
 
 // Rerun starts another run for an event whose run ended badly, and returns the new decision.
 func (s *Service) Rerun(ctx context.Context, actor Actor, teamID, id string, p Patch[RerunInput]) (models.Decision, error) {
-	old, err := s.view(actor).decision(ctx, teamID, id, levelLead)
+	old, err := s.freshDecision(ctx, actor, teamID, id, levelLead)
 	if err != nil {
 		return old, err
 	}
@@ -86,7 +83,7 @@ func (s *Service) Rerun(ctx context.Context, actor Actor, teamID, id string, p P
 	if err != nil {
 		return models.Decision{}, err
 	}
-	next, err := s.ledger.Rerun(ctx, s.refreshed(ctx, old), in.Inputs, s.sanction(ctx, actor, actionRerun, old))
+	next, err := s.ledger.Rerun(ctx, old, in.Inputs, s.sanction(ctx, actor, actionRerun, old))
 	if err != nil {
 		return models.Decision{}, err
 	}
@@ -96,14 +93,14 @@ func (s *Service) Rerun(ctx context.Context, actor Actor, teamID, id string, p P
 // CancelRun has a decision's run cancelled, or takes a waiting event out of its queue. The order is
 // on disk when it returns, and the run ends a moment later.
 func (s *Service) CancelRun(ctx context.Context, actor Actor, teamID, id string) (models.Decision, error) {
-	d, err := s.view(actor).decision(ctx, teamID, id, levelLead)
+	d, err := s.freshDecision(ctx, actor, teamID, id, levelLead)
 	if err != nil {
 		return d, err
 	}
-	if err := s.ledger.OrderCancel(ctx, s.refreshed(ctx, d), s.sanction(ctx, actor, actionCancel, d)); err != nil {
+	if err := s.ledger.OrderCancel(ctx, d, s.sanction(ctx, actor, actionCancel, d)); err != nil {
 		return models.Decision{}, err
 	}
-	return s.showDecision(s.reread(ctx, d)), nil
+	return s.GetDecision(ctx, actor, teamID, id)
 }
 
 // ApproveRun lets a run that awaits approval go on.
@@ -130,35 +127,17 @@ func (s *Service) giveVerdict(ctx context.Context, actor Actor, teamID, id strin
 	if err != nil {
 		return models.Decision{}, err
 	}
-	s.ledger.Nudge()
-	return s.showDecision(s.reread(ctx, d)), nil
+	s.dispatcher.Nudge()
+	return s.GetDecision(ctx, actor, teamID, id)
 }
 
-// outcomeOf waits briefly for a new row's outcome. It watches the ledger, since any replica may be the one to decide.
+// outcomeOf waits briefly for a new row's outcome. The row is on disk, so whatever happens it is the answer.
 func (s *Service) outcomeOf(ctx context.Context, d models.Decision) models.Decision {
-	ctx, cancel := context.WithTimeout(ctx, outcomeWithin)
-	defer cancel()
-	tick := time.NewTicker(outcomePoll)
-	defer tick.Stop()
-	for !d.Outcome.Answerable() && s.runs.Healthy() && ctx.Err() == nil {
-		<-tick.C
-		d = s.reread(ctx, d)
-	}
-	return s.showDecision(d)
-}
-
-// refreshed asks Temporal about d's run if that is open. Without an answer, the ledger's status stands.
-func (s *Service) refreshed(ctx context.Context, d models.Decision) models.Decision {
-	if d.Outcome != models.Started || !d.InFlight() || !s.runs.Healthy() || s.ledger.Refresh(ctx, []models.Decision{d}) != nil {
+	if !s.runs.Healthy() {
 		return d
 	}
-	return s.reread(ctx, d)
-}
-
-// reread returns d as it is now, or as it was if that cannot be read: what was asked for has been done by then.
-func (s *Service) reread(ctx context.Context, d models.Decision) models.Decision {
-	if now, err := s.store.Decision(ctx, d.ID); err == nil {
-		return now
+	if decided, err := s.dispatcher.Await(ctx, d, outcomeWithin); err == nil {
+		d = decided
 	}
-	return d
+	return s.showDecision(d)
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"sluice/internal/catalog"
+	"sluice/internal/dispatch"
 	"sluice/internal/ledger"
 	"sluice/internal/runs"
 	"sluice/internal/secret"
@@ -24,12 +25,13 @@ import (
 
 // Deps is what a Service works with. An operator's commands need only Store, Keys and Catalog.
 type Deps struct {
-	Store   *store.Store
-	Keys    *secret.Keyring
-	Catalog *catalog.Catalog
-	Ledger  *ledger.Ledger
-	Runs    *runs.Temporal
-	Tally   *tally.Tally
+	Store      *store.Store
+	Keys       *secret.Keyring
+	Catalog    *catalog.Catalog
+	Ledger     *ledger.Ledger
+	Dispatcher *dispatch.Dispatcher
+	Runs       *runs.Temporal
+	Tally      *tally.Tally
 	// PublicURL is the base of the URLs shown to senders.
 	PublicURL string
 	// Clock is what sessions, tokens and the login throttle go by. Nil is the real one.
@@ -38,14 +40,15 @@ type Deps struct {
 
 // Service is safe for concurrent use.
 type Service struct {
-	store     *store.Store
-	keys      *secret.Keyring
-	catalog   *catalog.Catalog
-	ledger    *ledger.Ledger
-	runs      *runs.Temporal
-	tally     *tally.Tally
-	publicURL string
-	clock     func() time.Time
+	store      *store.Store
+	keys       *secret.Keyring
+	catalog    *catalog.Catalog
+	ledger     *ledger.Ledger
+	dispatcher *dispatch.Dispatcher
+	runs       *runs.Temporal
+	tally      *tally.Tally
+	publicURL  string
+	clock      func() time.Time
 
 	addressFailures *throttle.Counter[netip.Addr]
 	// accountFailures is keyed by a digest of the email, whose length the caller chooses.
@@ -58,7 +61,8 @@ func New(deps Deps) *Service {
 		deps.Clock = models.Now
 	}
 	return &Service{
-		store: deps.Store, keys: deps.Keys, catalog: deps.Catalog, ledger: deps.Ledger, runs: deps.Runs, tally: deps.Tally,
+		store: deps.Store, keys: deps.Keys, catalog: deps.Catalog, ledger: deps.Ledger,
+		dispatcher: deps.Dispatcher, runs: deps.Runs, tally: deps.Tally,
 		publicURL:       strings.TrimRight(deps.PublicURL, "/"),
 		clock:           deps.Clock,
 		addressFailures: throttle.New[netip.Addr](),

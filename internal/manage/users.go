@@ -192,4 +192,6 @@ func emailTaken(err error) error {
 	return err
 }
 
-func aboutUser(u models.User) subject { return subject{entity: entityUser, id: u.ID, details: u.UserSpec} }
+func aboutUser(u models.User) subject {
+	return subject{entity: entityUser, id: u.ID, details: u.UserSpec}
+}
