@@ -108,7 +108,7 @@ func (r *replay) arrive(d models.Decision) {
 	switch first := firstToSelect(r.ahead, d); {
 	case mismatch != nil && !mismatch.Unknown && !e.own:
 		r.asRecorded(e, d)
-	case first != nil && first.ID == d.AutomationID:
+	case first != nil && !e.own:
 		if mismatch == nil {
 			r.result.Outcomes[Shadowed]++
 		}
