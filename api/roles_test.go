@@ -94,6 +94,8 @@ func rulesFor(tm team, caller user) []rule {
 		{"POST" + at + "/automations", lead, created, "", tm.automationBody(object{"targetConnectionId": tm.connection})},
 		{"GET" + at + "/automations/:id", member, ok, tm.automation, nil},
 		{"PATCH" + at + "/automations/:id", lead, ok, tm.automation, renamed},
+		{"POST" + at + "/automations/test", member, ok, "", object{"automationId": tm.automation, "sample": "{}"}},
+		{"POST" + at + "/automations/backtest", member, ok, "", object{"automation": tm.automationBody(nil)}},
 
 		{"GET" + at + "/decisions", member, ok, "", nil},
 		{"GET" + at + "/decisions/:id", member, ok, stopped, nil},

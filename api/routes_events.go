@@ -60,6 +60,7 @@ func (r routes) automations(m *manage.Service) {
 	onTeamItem(r, at("GET"+one, "Get an automation"), m.GetAutomation)
 	sendToTeamItem(r, at("PATCH"+one, "Update an automation"), m.UpdateAutomation)
 	removeTeamItem(r, at("DELETE"+one, "Delete an automation"), m.DeleteAutomation)
+	r.tryouts(m)
 }
 
 func (r routes) decisions(m *manage.Service) {

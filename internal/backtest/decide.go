@@ -8,7 +8,7 @@ import (
 	"sluice/models"
 )
 
-// promptStart is how soon after its arrival a recorded run must have started to count as not having waited.
+// promptStart is how long a real run may take to start once nothing holds it.
 const promptStart = 5 * time.Second
 
 // decide has the guards rule on one of the draft's events, and carries the ruling out as the ledger
@@ -108,7 +108,8 @@ func (r *replay) endOf(e *entry) *time.Time {
 	case was.startedAt == nil:
 		r.result.AssumedRuns++
 		return new(r.clock.now.Add(r.runs.usualLength()))
-	case was.endedAt == nil || was.startedAt.Sub(r.clock.now).Abs() <= promptStart && r.clock.now.Equal(e.change.CreatedAt):
+	case was.endedAt == nil || !was.startedAt.Before(r.clock.now) && was.startedAt.Sub(r.clock.now) <= promptStart:
+		// It is the recorded run, which took a moment to start. Leaving that out would add up along a queue.
 		return was.endedAt
 	default:
 		return new(r.clock.now.Add(was.endedAt.Sub(*was.startedAt)))

@@ -33,7 +33,7 @@ func (s *Service) BacktestAutomation(ctx context.Context, actor Actor, teamID st
 	}
 	in, err := p.decode()
 	if err != nil {
-		return BacktestResult{}, err
+		return BacktestResult{}, namedAsOnSave(err)
 	}
 	d, err := v.draftOf(ctx, teamID, in.AutomationID, in.Automation)
 	if err != nil {

@@ -3,8 +3,10 @@ package manage
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"slices"
+	"strings"
 
 	"sluice/internal/catalog"
 	"sluice/internal/event"
@@ -40,7 +42,7 @@ func (s *Service) TestAutomation(ctx context.Context, actor Actor, teamID string
 	}
 	in, err := p.decode()
 	if err != nil {
-		return TrialResult{}, err
+		return TrialResult{}, namedAsOnSave(err)
 	}
 	d, err := v.draftOf(ctx, teamID, in.AutomationID, in.Automation)
 	if err != nil {
@@ -101,6 +103,19 @@ func tryItem(route *catalog.Route, entry *catalog.Entry, item event.Item) TrialR
 	}
 	result.Payload, result.WouldFire = plan.Input, result.ShadowedBy == nil
 	return result
+}
+
+// namedAsOnSave reports a draft's problems under the fields that saving it would, wherever they were found.
+func namedAsOnSave(err error) error {
+	invalid, ok := errors.AsType[*models.Error](err)
+	if !ok || len(invalid.Fields) == 0 {
+		return err
+	}
+	problems := models.Problems{}
+	for field, problem := range invalid.Fields {
+		problems[strings.TrimPrefix(field, "automation.")] = problem
+	}
+	return problems.Err()
 }
 
 // draftOf returns a new automation, a saved one, or a saved one with changes.
