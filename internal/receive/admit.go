@@ -9,6 +9,7 @@ import (
 	"sluice/internal/catalog"
 	"sluice/internal/throttle"
 	"sluice/models"
+	"sluice/signature"
 )
 
 // refusalLinesPerMinute keeps a flood of forged calls from filling the log. The counts in an endpoint's activity stay exact.
@@ -99,8 +100,9 @@ func (r *Receiver) verify(ctx context.Context, call Call, door *catalog.Door, bo
 	if refusal == nil {
 		return nil
 	}
-	r.count(&door.Endpoint, models.ActivityRefusal, refusal.Error(), "")
-	r.logRefusal(ctx, call, door.ID, refusal.Error())
+	cause, _ := errors.AsType[signature.Refusal](refusal)
+	r.count(&door.Endpoint, models.ActivityRefusal, string(cause), "")
+	r.logRefusal(ctx, call, door.ID, string(cause))
 	if call.Hook != nil {
 		return errHookRefused
 	}
