@@ -119,13 +119,11 @@ func (s *server) recoverPanic(c *gin.Context) {
 
 func init() { huma.NewError = humaError }
 
-// humaError gives what huma itself refuses, a bad query or an oversized body, the shape of every other error.
+// humaError gives what huma itself refuses the shape of every other error. That is always the
+// caller's doing: a bad query, or a body that is too large, too slow or cut short.
 func humaError(status int, message string, causes ...error) huma.StatusError {
-	switch {
-	case status == http.StatusRequestEntityTooLarge:
+	if status == http.StatusRequestEntityTooLarge {
 		return failure{models.Errorf(models.CodeTooLarge, "%s", message)}
-	case status >= http.StatusInternalServerError:
-		return failure{errInternal}
 	}
 	problems := models.Problems{}
 	for _, cause := range causes {

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -14,7 +15,9 @@ import (
 
 const (
 	maxRequestBytes = 1 << 20
-	bearerScheme    = "bearer"
+	// maxLoginBytes is small because anyone can send it.
+	maxLoginBytes = 16 << 10
+	bearerScheme  = "bearer"
 )
 
 // routes adds operations to the router and to the OpenAPI document at once.
@@ -123,7 +126,7 @@ func register[I, O any](r routes, o op, handle func(context.Context, caller, *I)
 	method, path, _ := strings.Cut(o.route, " ")
 	operation := huma.Operation{
 		Method: method, Path: Prefix + path, OperationID: operationID(o.summary), Summary: o.summary, Tags: []string{r.tag},
-		DefaultStatus: o.status, MaxBodyBytes: max(o.maxBytes, maxRequestBytes), SkipValidateBody: true,
+		DefaultStatus: o.status, MaxBodyBytes: cmp.Or(o.maxBytes, maxRequestBytes), SkipValidateBody: true,
 		BodyReadTimeout: timeToRead(o.maxBytes),
 	}
 	target := r.open

@@ -26,7 +26,7 @@ func (r routes) register(m *manage.Service) {
 }
 
 func (r routes) account(m *manage.Service) {
-	serve(r, op{route: "POST /auth/login", summary: "Log in", anonymous: true},
+	serve(r, op{route: "POST /auth/login", summary: "Log in", maxBytes: maxLoginBytes, anonymous: true},
 		func(ctx context.Context, who caller, in *body[manage.Credentials]) (manage.Session, error) {
 			return m.Login(ctx, who.client, in.Body)
 		})

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"sluice/internal/manage"
-	"sluice/internal/presets"
 	"sluice/models"
 )
 
@@ -16,9 +15,7 @@ func (r routes) endpoints(m *manage.Service) {
 	}
 	const all = " /teams/{teamId}/event-endpoints"
 	const one = all + "/{id}"
-	serve(r, at("GET /presets", "List presets"), func(context.Context, caller, *manage.Paging) (manage.List[presets.Preset], error) {
-		return manage.List[presets.Preset]{Items: presets.All()}, nil
-	})
+	list(r, at("GET /presets", "List presets"), m.ListPresets)
 	listInTeam(r, at("GET"+all, "List endpoints"), m.ListEndpoints)
 	sendToTeam(r, at("POST"+all, "Create an endpoint").creating(), m.CreateEndpoint)
 	onTeamItem(r, at("GET"+one, "Get an endpoint"), m.GetEndpoint)
