@@ -68,9 +68,9 @@ func Compile(a models.Automation, reader *event.Reader) (*Rule, error) {
 
 // selectsType applies the patterns. The last one that matches wins.
 func (r *Rule) selectsType(eventType string) bool {
-	for i := len(r.types) - 1; i >= 0; i-- {
-		if r.types[i].matches(eventType) {
-			return !r.types[i].exclude
+	for _, pattern := range slices.Backward(r.types) {
+		if pattern.matches(eventType) {
+			return !pattern.exclude
 		}
 	}
 	return false
