@@ -26,8 +26,10 @@ func TestANewEndpointStartsFromItsPresetOrTheDefaults(t *testing.T) {
 			{object{"idPointer": nil}, `{"typePointer": "/type", "idPointer": null}`},
 			{object{"typePointer": "/kind"}, `{"typePointer": "/kind", "idPointer": null, "subjectPointer": null}`},
 			{object{"format": "cloudevents"}, `{"preset": "", "idPointer": "/id", "scopePointer": "/source", "timePointer": "/time"}`},
-			{object{"preset": "hmac-sha256", "idPointer": []string{"/a", "/b"}},
-				`{"preset": "hmac-sha256", "signatureHeader": "X-Hub-Signature-256", "typePointer": "/action", "idPointer": ["/a", "/b"]}`},
+			{
+				object{"preset": "hmac-sha256", "idPointer": []string{"/a", "/b"}},
+				`{"preset": "hmac-sha256", "signatureHeader": "X-Hub-Signature-256", "typePointer": "/action", "idPointer": ["/a", "/b"]}`,
+			},
 		} {
 			made := tm.lead.create(tm.path+"/event-endpoints", with(c.sent, object{"name": "e"})).has(c.want)
 			tm.member.get(tm.path + "/event-endpoints/" + made.id()).has(c.want)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"runtime/debug"
 	"strconv"
@@ -97,18 +98,16 @@ func (s *server) failureOf(ctx context.Context, err error, requestID func() stri
 // refuse ends a request that gin serves directly.
 func (s *server) refuse(c *gin.Context, err error) {
 	f := s.failureOf(c.Request.Context(), err, func() string { return requestID(c) })
-	for name, values := range f.GetHeaders() {
-		c.Writer.Header()[name] = values
-	}
+	maps.Copy(c.Writer.Header(), f.GetHeaders())
 	c.AbortWithStatusJSON(f.GetStatus(), f)
 }
 
 // recoverPanic stands in for gin's recovery, which logs the request's headers, a shared secret among them.
 func (s *server) recoverPanic(c *gin.Context) {
 	defer func() {
-		switch cause := recover(); {
-		case cause == nil:
-		case cause == http.ErrAbortHandler: //nolint:errorlint // net/http compares it the same way.
+		switch cause := recover(); cause {
+		case nil:
+		case http.ErrAbortHandler:
 			panic(cause)
 		default:
 			s.refuse(c, fmt.Errorf("panic in %s: %v\n%s", c.FullPath(), cause, debug.Stack()))

@@ -27,9 +27,23 @@ func misspellings(path []string) [][]string {
 	for i, segment := range path {
 		encoded := fmt.Sprintf("%%%02X", segment[0]) + segment[1:]
 		for _, instead := range [][]string{
-			{}, {""}, {"", segment}, {segment, ""}, {segment, "", ""}, {segment, segment}, {strings.ToUpper(segment)},
-			{encoded}, {encoded + `"`}, {url.PathEscape(encoded)}, {segment + "%2F"}, {segment + "%00"}, {segment + "%FF"}, {segment + ";a"},
-			{".", segment}, {"x", "..", segment}, {"%2e%2e"},
+			{},
+			{""},
+			{"", segment},
+			{segment, ""},
+			{segment, "", ""},
+			{segment, segment},
+			{strings.ToUpper(segment)},
+			{encoded},
+			{encoded + `"`},
+			{url.PathEscape(encoded)},
+			{segment + "%2F"},
+			{segment + "%00"},
+			{segment + "%FF"},
+			{segment + ";a"},
+			{".", segment},
+			{"x", "..", segment},
+			{"%2e%2e"},
 		} {
 			all = append(all, slices.Concat(path[:i], instead, path[i+1:]))
 		}
@@ -54,6 +68,8 @@ func TestOnlyTheExactDoorsAreOpen(t *testing.T) {
 		for _, seed := range []string{
 			"/automation/hooks/deploy/h1", "/environments/" + tm.id + "/automation/hooks/deploy/h1",
 			"/webhooks/events/" + tm.endpoint, "/auth/login", tm.endpointPath(),
+			// A bare quote makes net/url forget how the rest of the path was escaped.
+			`/automation/hooks/deploy/h"1`,
 		} {
 			for _, segments := range misspellings(strings.Split(Prefix+seed, "/")[1:]) {
 				for _, method := range methods {

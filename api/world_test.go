@@ -198,13 +198,13 @@ func (r reply) ok() reply {
 	return r.is(http.StatusOK)
 }
 
-func (r reply) fails(status int, code models.Code) *models.Error {
+func (r reply) fails(status int, code models.Code) models.Error {
 	r.t.Helper()
 	cause := decode[failure](r.is(status)).Cause
 	require.NotNil(r.t, cause, "%s: %s", r.to, r.body)
 	require.Equal(r.t, code, cause.Code, "%s: %s", r.to, r.body)
 	require.NotEmpty(r.t, cause.Message)
-	return cause
+	return *cause
 }
 
 // invalid checks that the request was refused for one field, and returns what is wrong with it.
