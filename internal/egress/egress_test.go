@@ -22,12 +22,12 @@ func cidrs(t *testing.T, texts ...string) []netip.Prefix {
 }
 
 func TestPermittedByDefault(t *testing.T) {
-	for _, addr := range strings.Fields(`
+	for addr := range strings.FieldsSeq(`
 		1.1.1.1 9.255.255.255 11.0.0.0 100.63.255.255 100.128.0.0 172.15.255.255 172.32.0.0 223.255.255.255
 		2606:4700::1111 ::ffff:1.1.1.1 64:ff9b::1.1.1.1 2002:101:101::1`) {
 		require.True(t, egress.Permitted(netip.MustParseAddr(addr), nil), addr)
 	}
-	for _, addr := range strings.Fields(`
+	for addr := range strings.FieldsSeq(`
 		0.0.0.0 0.1.2.3 10.0.0.1 100.64.0.0 100.127.255.255 127.0.0.1 127.9.9.9 168.63.129.16 169.254.169.254
 		172.16.0.1 172.31.255.255 192.0.0.192 192.0.2.1 192.168.1.1 198.19.0.1 224.0.0.1 240.0.0.1 255.255.255.255
 		:: ::1 ::1%lo fe80::1 fe80::1%eth0 fc00::1 fd00:ec2::254 fec0::1 ff02::1 100::1 2001::1 2001:db8::1 2001:db8::1%eth0
