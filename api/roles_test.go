@@ -96,6 +96,8 @@ func rulesFor(tm team, caller user) []rule {
 		{"PATCH" + at + "/automations/:id", lead, ok, tm.automation, renamed},
 		{"POST" + at + "/automations/test", member, ok, "", object{"automationId": tm.automation, "sample": "{}"}},
 		{"POST" + at + "/automations/backtest", member, ok, "", object{"automation": tm.automationBody(nil)}},
+		{"GET" + at + "/export", member, ok, "", nil},
+		{"POST" + at + "/apply", lead, ok, "", object{"endpoints": []object{{"name": "applied"}}}},
 
 		{"GET" + at + "/decisions", member, ok, "", nil},
 		{"GET" + at + "/decisions/:id", member, ok, stopped, nil},

@@ -22,6 +22,7 @@ func (r routes) register(m *manage.Service) {
 	r.tagged("Templates").templates(m)
 	r.tagged("Automations").automations(m)
 	r.tagged("Decisions").decisions(m)
+	r.tagged("Manifests").manifests(m)
 	r.tagged("Audit").audit(m)
 }
 

@@ -25,7 +25,7 @@ func Run(ctx context.Context, args, env []string, stdin io.Reader, stdout, stder
 		Long:    "Sluice turns signed webhook calls into Temporal runs, at most one per event, and records why.\nTo see it work, run: sluice demo",
 		Version: buildVersion(),
 	}
-	addGroup(root, "Run a server:", serveCommand(con))
+	addGroup(root, "Run a server:", demoCommand(con), serveCommand(con))
 	root.AddCommand(&cobra.Command{
 		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 		Run: func(*cobra.Command, []string) { con.Printf("sluice %s\n", buildVersion()) },

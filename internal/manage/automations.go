@@ -37,17 +37,18 @@ func (s *Service) CreateAutomation(ctx context.Context, actor Actor, teamID stri
 		if err != nil {
 			return models.Automation{}, err
 		}
-		return c.createAutomation(ctx, team, spec)
+		position, err := c.db.NextPosition(ctx, team.ID)
+		if err != nil {
+			return models.Automation{}, err
+		}
+		return c.createAutomation(ctx, team, spec, position)
 	})
 }
 
-func (c *change) createAutomation(ctx context.Context, team models.Team, spec models.AutomationSpec) (models.Automation, error) {
-	position, err := c.db.NextPosition(ctx, team.ID)
-	if err != nil {
-		return models.Automation{}, err
-	}
+func (c *change) createAutomation(ctx context.Context, team models.Team, spec models.AutomationSpec, position int64) (models.Automation, error) {
 	a := models.Automation{Row: models.NewRow(c.now), TeamID: team.ID, AutomationSpec: spec, Position: position}
-	if a, err = c.checkSave(ctx, team, a, nil); err != nil {
+	a, err := c.checkSave(ctx, team, a, nil)
+	if err != nil {
 		return a, err
 	}
 	if err := c.db.CreateAutomation(ctx, &a); err != nil {

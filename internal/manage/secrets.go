@@ -35,29 +35,33 @@ func (s *Service) SetSecret(ctx context.Context, actor Actor, teamID, name strin
 		if err != nil {
 			return models.TeamSecret{}, err
 		}
-		problems := models.Problems{}
-		if !secretName.MatchString(name) {
-			problems.Addf("name", "must be up to 100 letters, digits, '_', '.' and '-', not starting with '.' or '-'")
-		}
-		checkEnds(problems, "value", in.Value)
-		if err := problems.Err(); err != nil {
-			return models.TeamSecret{}, err
-		}
-
-		save, did := c.db.UpdateTeamSecret, actionUpdate
-		stored, err := c.db.TeamSecret(ctx, teamID, name)
-		if errors.Is(err, store.ErrNotFound) {
-			save, did = c.db.CreateTeamSecret, actionCreate
-			stored = models.TeamSecret{Row: models.NewRow(c.now), TeamID: teamID, Name: name}
-		} else if err != nil {
-			return stored, err
-		}
-		stored.Sealed, stored.UpdatedAt = s.keys.Seal(in.Value, stored.SealContext()), c.now
-		if err := save(ctx, &stored); err != nil {
-			return stored, err
-		}
-		return stored, c.audit(ctx, did, aboutSecret(stored))
+		return c.setTeamSecret(ctx, teamID, name, in)
 	})
+}
+
+func (c *change) setTeamSecret(ctx context.Context, teamID, name string, in SecretValue) (models.TeamSecret, error) {
+	problems := models.Problems{}
+	if !secretName.MatchString(name) {
+		problems.Addf("name", "must be up to 100 letters, digits, '_', '.' and '-', not starting with '.' or '-'")
+	}
+	checkEnds(problems, "value", in.Value)
+	if err := problems.Err(); err != nil {
+		return models.TeamSecret{}, err
+	}
+
+	save, did := c.db.UpdateTeamSecret, actionUpdate
+	stored, err := c.db.TeamSecret(ctx, teamID, name)
+	if errors.Is(err, store.ErrNotFound) {
+		save, did = c.db.CreateTeamSecret, actionCreate
+		stored = models.TeamSecret{Row: models.NewRow(c.now), TeamID: teamID, Name: name}
+	} else if err != nil {
+		return stored, err
+	}
+	stored.Sealed, stored.UpdatedAt = c.svc.keys.Seal(in.Value, stored.SealContext()), c.now
+	if err := save(ctx, &stored); err != nil {
+		return stored, err
+	}
+	return stored, c.audit(ctx, did, aboutSecret(stored))
 }
 
 // DeleteSecret removes a team's secret. A step that names it then fails, and says so.
