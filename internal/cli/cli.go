@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sluice/internal/cli/console"
+	"sluice/internal/cli/remote"
 )
 
 // version is set by the linker.
@@ -26,6 +27,8 @@ func Run(ctx context.Context, args, env []string, stdin io.Reader, stdout, stder
 		Version: buildVersion(),
 	}
 	addGroup(root, "Run a server:", demoCommand(con), serveCommand(con))
+	addGroup(root, "Call a server:", remote.Commands(con)...)
+	addGroup(root, "Look after a server's data:", backupCommand(con), rekeyCommand(con), resetPasswordCommand(con))
 	root.AddCommand(&cobra.Command{
 		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 		Run: func(*cobra.Command, []string) { con.Printf("sluice %s\n", buildVersion()) },

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"os"
@@ -51,7 +52,14 @@ func runDemo(ctx context.Context, con *console.Console, port int, exit bool) (er
 	}
 	opened.add(func() error { return os.RemoveAll(dir) })
 
-	p, err := start(ctx, con, demoConfig(ctx, con, dir, port), &opened)
+	// The demo fails a run on purpose, so the log's errors are shown only if something else goes wrong.
+	log, err := os.CreateTemp(dir, "log")
+	if err != nil {
+		return err
+	}
+	opened.add(log.Close)
+
+	p, err := start(ctx, con, demoConfig(ctx, log, dir, port), &opened)
 	if err != nil {
 		return err
 	}
@@ -66,7 +74,8 @@ func runDemo(ctx context.Context, con *console.Console, port int, exit bool) (er
 	served := make(chan error, 1)
 	go func() { served <- p.server.Run(ctx, p.listener); stop() }()
 	if err = show.Play(ctx); err != nil {
-		err = fmt.Errorf("the demo failed: %w", err)
+		logged, _ := os.ReadFile(log.Name())
+		err = fmt.Errorf("the demo failed: %w\n%s", err, logged)
 	} else if !exit {
 		show.Invite()
 		<-ctx.Done()
@@ -76,7 +85,7 @@ func runDemo(ctx context.Context, con *console.Console, port int, exit bool) (er
 }
 
 // demoConfig takes nothing from the environment, which could point at real data.
-func demoConfig(ctx context.Context, con *console.Console, dir string, port int) config.Serve {
+func demoConfig(ctx context.Context, log io.Writer, dir string, port int) config.Serve {
 	return config.Serve{
 		Data:           config.Data{Dir: dir},
 		Addr:           loopback(portOrFree(ctx, port)),
@@ -87,7 +96,7 @@ func demoConfig(ctx context.Context, con *console.Console, dir string, port int)
 		Server: server.Config{
 			Roles:     server.AllRoles,
 			Retention: config.DefaultRetentionDays * config.Day,
-			Log:       slog.New(slog.NewTextHandler(con.Err, &slog.HandlerOptions{Level: slog.LevelError})),
+			Log:       slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: slog.LevelError})),
 		},
 	}
 }

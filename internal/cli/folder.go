@@ -11,7 +11,6 @@ import (
 
 	"sluice/internal/cli/console"
 	"sluice/internal/secret"
-	"sluice/internal/store"
 )
 
 // The files that this package keeps in the data folder.
@@ -44,13 +43,10 @@ func (f folder) prepare() error {
 	return os.Chmod(string(f), 0o700) //nolint:gosec // A folder needs its search bit.
 }
 
-// mustHoldData keeps a mistyped folder from becoming a new, empty installation.
-func (f folder) mustHoldData() error {
-	_, err := os.Stat(f.path(store.SQLiteFile))
-	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s holds no Sluice data: give the server's SLUICE_DATA_DIR (--data-dir) or SLUICE_DATABASE_URL (--database-url)", f)
-	}
-	return err
+// has is true unless the file is known to be missing: whoever opens it meets any other error.
+func (f folder) has(name string) bool {
+	_, err := os.Stat(f.path(name))
+	return !errors.Is(err, fs.ErrNotExist)
 }
 
 // lock makes this process the folder's only user. The system drops the lock if the process dies.

@@ -78,6 +78,8 @@ func unlock(ctx context.Context, data config.Data, db *store.Store) (*secret.Key
 	keys := secret.NewKeyring(key, data.Previous...)
 	err = operator(db, keys).CheckKey(ctx)
 	switch {
+	case errors.Is(err, secret.ErrWrongKey) && dir.has(nextKeyFile):
+		return nil, errors.New("a change of the master key was cut short: run sluice rekey to finish it")
 	case found:
 		return keys, wrongKey(dir.path(keyFile), err)
 	case errors.Is(err, secret.ErrWrongKey):

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"time"
 
 	"sluice/models"
 )
@@ -18,7 +19,7 @@ type Client struct {
 	// URL is the server's base, such as http://127.0.0.1:8080.
 	URL   string
 	Token string
-	// HTTP is http.DefaultClient when nil.
+	// HTTP may be nil.
 	HTTP *http.Client
 }
 
@@ -67,9 +68,16 @@ type Response struct {
 	Body   []byte
 }
 
+// direct follows no redirect. Sluice sends none, and following one would turn a POST into a GET or
+// take a secret to another host. Its timeout is longer than a server takes over any answer.
+var direct = &http.Client{
+	Timeout:       3 * time.Minute,
+	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+}
+
 func exchange(via *http.Client, request *http.Request) (Response, error) {
 	if via == nil {
-		via = http.DefaultClient
+		via = direct
 	}
 	response, err := via.Do(request)
 	if err != nil {
@@ -89,6 +97,8 @@ func (r Response) Decode(answer any) error {
 		if json.Valid(r.Body) {
 			return json.Unmarshal(r.Body, answer)
 		}
+	case r.Status/100 == 3:
+		return fmt.Errorf("the answer (HTTP %d) redirects to %q: check the URL", r.Status, r.Header.Get("Location"))
 	default:
 		var refusal struct{ Error *models.Error }
 		if json.Unmarshal(r.Body, &refusal) == nil && refusal.Error != nil {

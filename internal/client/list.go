@@ -6,15 +6,17 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"strconv"
 )
 
-const largestPage = "500"
+// LargestPage is the most items that the server lists at once.
+const LargestPage = 500
 
 // Each yields a list's items, newest first, and fetches a page only when the one before is used up.
 // The query may be nil.
 func Each[T any](ctx context.Context, c Client, path string, query url.Values) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		paged := url.Values{"limit": {largestPage}}
+		paged := url.Values{"limit": {strconv.Itoa(LargestPage)}}
 		maps.Copy(paged, query)
 		for {
 			page, err := Call[List[T]](ctx, c, http.MethodGet, path+"?"+paged.Encode(), nil)

@@ -15,7 +15,7 @@ type Sender struct {
 	URL    string
 	Secret string
 	Signer *signature.Verifier
-	// HTTP is http.DefaultClient when nil.
+	// HTTP may be nil.
 	HTTP *http.Client
 }
 

@@ -8,7 +8,6 @@ import (
 	"math"
 	"net"
 	"net/netip"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"sluice/internal/cli/console"
+	"sluice/internal/client"
 	"sluice/internal/egress"
 	"sluice/internal/server"
 )
@@ -119,16 +119,11 @@ func checkAddr(addr, example string) error {
 	return nil
 }
 
-// checkBaseURL does not quote the text, which could hold a password.
 func checkBaseURL(text string) error {
 	if text == "" {
 		return nil
 	}
-	u, err := url.Parse(text)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil || strings.ContainsAny(text, "?#") {
-		return errors.New("must be an http or https URL with no user or query, such as https://sluice.example.com")
-	}
-	return nil
+	return client.CheckBaseURL(text)
 }
 
 func parseCIDRs(list string) ([]netip.Prefix, error) {
