@@ -10,6 +10,7 @@ import (
 	"sluice/activities"
 	"sluice/api"
 	"sluice/internal/catalog"
+	"sluice/internal/dashboard"
 	"sluice/internal/dispatch"
 	"sluice/internal/ledger"
 	"sluice/internal/manage"
@@ -61,6 +62,9 @@ func New(cfg Config) (*Server, error) {
 	})
 	deps := api.Deps{
 		Manage: service, Admin: cfg.Roles.Admin, Ready: s.ready, TrustedProxies: cfg.TrustedProxies, Log: cfg.Log, Version: cfg.Version,
+	}
+	if cfg.Roles.Admin {
+		deps.Dashboard = dashboard.New(dashboard.Deps{Manage: service, Keys: cfg.Keys, PublicURL: cfg.PublicURL, Log: cfg.Log, Version: cfg.Version})
 	}
 	if cfg.Roles.Receiver {
 		deps.Receiver = receive.New(receive.Deps{
