@@ -95,7 +95,7 @@ func sendCommand(e manage.Endpoint, secret string) string {
 	if preset.Endpoint.Config != e.Config {
 		return ""
 	}
-	return "sluice send --preset " + preset.Name + ` --secret "` + cmp.Or(secret, "$SECRET") + `" ` + e.URL
+	return "sluice send --preset " + preset.Name + ` --secret "` + cmp.Or(secret, "$SECRET") + `" --sample ` + e.URL
 }
 
 func (v *visit) editEndpoint() error {
