@@ -57,7 +57,6 @@ func Steps(ctx workflow.Context, _ json.RawMessage) (RunResult, error) {
 
 func loadOutline(ctx workflow.Context) (activities.Outline, error) {
 	ctx = workflow.WithLocalActivityOptions(ctx, workflow.LocalActivityOptions{
-		Summary:                "Read the steps from the ledger",
 		StartToCloseTimeout:    5 * time.Second,
 		ScheduleToCloseTimeout: 365 * 24 * time.Hour,
 		RetryPolicy:            stepRetries,
@@ -77,7 +76,7 @@ func takeStep(ctx workflow.Context, step activities.OutlineStep, in activities.S
 	case activities.WorkflowStep:
 		return workflowStep(ctx, step, in)
 	case activities.WaitStep:
-		return activities.StepResult{}, stepTimer(ctx, step, "wait").Get(ctx, nil)
+		return activities.StepResult{}, stepTimer(ctx, step, "Wait", step.Duration()).Get(ctx, nil)
 	case activities.ApprovalStep:
 		return activities.StepResult{}, approvalStep(ctx, step, in)
 	default:
@@ -106,13 +105,14 @@ func (r *RunResult) charge(cents *int64) {
 	}
 }
 
-// stepOptions are those of a step's short activity. Summaries hold the step's name and no text of a sender's.
-func stepOptions(step activities.OutlineStep, doing string) workflow.ActivityOptions {
-	return workflow.ActivityOptions{Summary: step.Name + ": " + doing, StartToCloseTimeout: 15 * time.Second, RetryPolicy: stepRetries}
+// stepOptions are those of a step's short activity. The Temporal UI shows the summary after the activity's type.
+func stepOptions(step activities.OutlineStep) workflow.ActivityOptions {
+	return workflow.ActivityOptions{Summary: step.Name, StartToCloseTimeout: 15 * time.Second, RetryPolicy: stepRetries}
 }
 
-func stepTimer(ctx workflow.Context, step activities.OutlineStep, doing string) workflow.Future {
-	return workflow.NewTimerWithOptions(ctx, step.Duration(), workflow.TimerOptions{Summary: step.Name + ": " + doing})
+// stepTimer is labelled as the Temporal UI labels an activity.
+func stepTimer(ctx workflow.Context, step activities.OutlineStep, doing string, d time.Duration) workflow.Future {
+	return workflow.NewTimerWithOptions(ctx, d, workflow.TimerOptions{Summary: doing + " • " + step.Name})
 }
 
 // progress lists the steps in Markdown, for the Temporal UI. It is served by a query, and costs no history.

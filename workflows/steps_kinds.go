@@ -14,7 +14,7 @@ import (
 const NotApproved = "NotApproved"
 
 func httpStep(ctx workflow.Context, step activities.OutlineStep, in activities.StepInput) (activities.StepResult, error) {
-	options := stepOptions(step, "call")
+	options := stepOptions(step)
 	options.StartToCloseTimeout += step.Duration()
 	options.HeartbeatTimeout = activities.StepHeartbeatTimeout
 	options.RetryPolicy = &temporal.RetryPolicy{
@@ -30,15 +30,14 @@ func httpStep(ctx workflow.Context, step activities.OutlineStep, in activities.S
 			return result, err
 		}
 		// An outage of Sluice's own used up the attempts, which is no reason to fail the run.
-		rest := workflow.NewTimerWithOptions(ctx, 30*time.Second, workflow.TimerOptions{Summary: step.Name + ": wait for the ledger"})
-		if err := rest.Get(ctx, nil); err != nil {
+		if err := stepTimer(ctx, step, "Wait for the ledger", 30*time.Second).Get(ctx, nil); err != nil {
 			return result, err
 		}
 	}
 }
 
 func workflowStep(ctx workflow.Context, step activities.OutlineStep, in activities.StepInput) (activities.StepResult, error) {
-	options := stepOptions(step, "start the workflow")
+	options := stepOptions(step)
 	// Otherwise a start in progress could land after the cancellation that was meant for it.
 	options.WaitForCancellation = true
 	err := workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, options), steps.StartWorkflow, in).Get(ctx, nil)
@@ -46,7 +45,7 @@ func workflowStep(ctx workflow.Context, step activities.OutlineStep, in activiti
 	in.Values = nil
 	var result activities.StepResult
 	if err == nil && ctx.Err() == nil {
-		err = awaitWorkflow(ctx, step, in, "wait for the workflow").Get(ctx, &result)
+		err = awaitWorkflow(ctx, step, in).Get(ctx, &result)
 	}
 	if ctx.Err() != nil {
 		cancelWorkflow(ctx, step, in)
@@ -58,22 +57,22 @@ func workflowStep(ctx workflow.Context, step activities.OutlineStep, in activiti
 // cancelWorkflow keeps the run open until the workflow has cleaned up, so that the next run does not overlap it.
 func cancelWorkflow(ctx workflow.Context, step activities.OutlineStep, in activities.StepInput) {
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
-	ctx = workflow.WithActivityOptions(ctx, stepOptions(step, "cancel the workflow"))
+	ctx = workflow.WithActivityOptions(ctx, stepOptions(step))
 	var asked bool
 	if err := workflow.ExecuteActivity(ctx, steps.CancelWorkflow, in).Get(ctx, &asked); err == nil && asked {
-		_ = awaitWorkflow(ctx, step, in, "wait for its clean-up").Get(ctx, nil) // However it ends, the run is cancelled.
+		_ = awaitWorkflow(ctx, step, in).Get(ctx, nil) // However it ends, the run is cancelled.
 	}
 }
 
-func awaitWorkflow(ctx workflow.Context, step activities.OutlineStep, in activities.StepInput, doing string) workflow.Future {
-	options := stepOptions(step, doing)
+func awaitWorkflow(ctx workflow.Context, step activities.OutlineStep, in activities.StepInput) workflow.Future {
+	options := stepOptions(step)
 	options.StartToCloseTimeout = 24 * time.Hour // A longer wait goes on in the next attempt.
 	options.HeartbeatTimeout = activities.StepHeartbeatTimeout
 	return workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, options), steps.AwaitWorkflow, in)
 }
 
 func approvalStep(ctx workflow.Context, step activities.OutlineStep, in activities.StepInput) error {
-	asking := workflow.WithActivityOptions(ctx, stepOptions(step, "ask for approval"))
+	asking := workflow.WithActivityOptions(ctx, stepOptions(step))
 	if err := workflow.ExecuteActivity(asking, steps.RequestApproval, in).Get(ctx, nil); err != nil {
 		return err
 	}
@@ -93,9 +92,9 @@ func approvalStep(ctx workflow.Context, step activities.OutlineStep, in activiti
 func awaitVerdict(ctx workflow.Context, step activities.OutlineStep, in activities.StepInput) (models.Verdict, error) {
 	timerCtx, stopTimer := workflow.WithCancel(ctx)
 	defer stopTimer()
-	timeout := stepTimer(timerCtx, step, "wait for a lead")
+	timeout := stepTimer(timerCtx, step, "Wait for a lead", step.Duration())
 	signals := workflow.GetSignalChannel(ctx, models.VerdictSignal)
-	ctx = workflow.WithActivityOptions(ctx, stepOptions(step, "read the verdict"))
+	ctx = workflow.WithActivityOptions(ctx, stepOptions(step))
 
 	var verdict models.Verdict
 	for verdict == "" {

@@ -73,6 +73,7 @@ func (t *Temporal) Execute(
 	ctx context.Context, namespace string, d models.Decision, options client.StartWorkflowOptions, workflowType string, args ...any,
 ) error {
 	ns := t.namespace(namespace)
+	options.StaticDetails = "[The decision in Sluice](" + t.cfg.PublicURL + models.DecisionPath(d.TeamID, d.ID) + ")"
 	options.EnableEagerStart = true
 	options.WorkflowExecutionErrorWhenAlreadyStarted = true
 	searchable := t.searchable(ctx, ns)
