@@ -30,7 +30,7 @@ import (
 // stepsRun is a decision to start a steps run, in a real ledger, with a server for its calls.
 type stepsRun struct {
 	*testsuite.TestWorkflowEnvironment
-	*activities.Steps
+	steps    *activities.Steps
 	decision models.Decision
 	calls    atomic.Int32
 }
@@ -54,8 +54,8 @@ func newStepsRun(t *testing.T, steps string, answer http.HandlerFunc) *stepsRun 
 
 	run.decision = decideToStart(t, db, strings.ReplaceAll(steps, "SERVER", server.URL))
 	run.SetStartWorkflowOptions(client.StartWorkflowOptions{ID: run.decision.WorkflowID})
-	run.Steps = &activities.Steps{Store: db, EgressAllow: []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")}}
-	run.RegisterActivity(run.Steps)
+	run.steps = &activities.Steps{Store: db, EgressAllow: []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")}}
+	run.RegisterActivity(run.steps)
 	return run
 }
 
@@ -86,7 +86,7 @@ func (r *stepsRun) finish() time.Duration {
 
 func (r *stepsRun) approvals(t *testing.T) []models.Approval {
 	t.Helper()
-	d, err := r.Store.Decision(t.Context(), r.decision.ID)
+	d, err := r.steps.Store.Decision(t.Context(), r.decision.ID)
 	require.NoError(t, err)
 	return d.Approvals
 }
@@ -101,16 +101,16 @@ func TestApprovalTimesOutAfterADayWhateverIsSignalled(t *testing.T) {
 	require.ErrorContains(t, run.GetWorkflowError(), "step ask: nobody approved in time")
 	require.Equal(t, models.Expired, run.approvals(t)[0].Verdict)
 	require.Zero(t, run.calls.Load())
-	err := run.Store.RecordVerdict(t.Context(), run.decision.ID, models.Approved, "lead", models.Now())
+	err := run.steps.Store.RecordVerdict(t.Context(), run.decision.ID, models.Approved, "lead", models.Now())
 	require.Equal(t, models.CodeConflict, models.CodeOf(err))
 }
 
 func TestVerdictWhoseSignalIsLostStillCounts(t *testing.T) {
 	run := newStepsRun(t, askThenCall, nil)
 	run.RegisterDelayedCallback(func() {
-		late := run.Store.RecordVerdict(t.Context(), run.decision.ID, models.Rejected, "lead", run.approvals(t)[0].ExpiresAt)
+		late := run.steps.Store.RecordVerdict(t.Context(), run.decision.ID, models.Rejected, "lead", run.approvals(t)[0].ExpiresAt)
 		require.ErrorContains(t, late, "timed out")
-		require.NoError(t, run.Store.RecordVerdict(t.Context(), run.decision.ID, models.Approved, "lead", models.Now()))
+		require.NoError(t, run.steps.Store.RecordVerdict(t.Context(), run.decision.ID, models.Approved, "lead", models.Now()))
 	}, time.Hour)
 
 	run.finish()
@@ -121,7 +121,7 @@ func TestVerdictWhoseSignalIsLostStillCounts(t *testing.T) {
 func TestEachApprovalNeedsItsOwnVerdict(t *testing.T) {
 	run := newStepsRun(t, `[{"name":"first","approval":{"message":"?"}},`+askThenCall[1:], nil)
 	run.RegisterDelayedCallback(func() {
-		require.NoError(t, run.Store.RecordVerdict(t.Context(), run.decision.ID, models.Approved, "lead", models.Now()))
+		require.NoError(t, run.steps.Store.RecordVerdict(t.Context(), run.decision.ID, models.Approved, "lead", models.Now()))
 		run.SignalWorkflow(models.VerdictSignal, nil)
 		run.SignalWorkflow(models.VerdictSignal, nil)
 	}, time.Hour)
@@ -155,7 +155,7 @@ func TestActivityRefusesWhatTheLedgerDoesNotAllow(t *testing.T) {
 			run.SetStartWorkflowOptions(client.StartWorkflowOptions{ID: run.decision.WorkflowID + "-2"})
 		}},
 		"after the run's end": {says: "run is over", prepare: func(t *testing.T, run *stepsRun) {
-			_, _, err := run.Store.EndRun(t.Context(), run.decision.ID, models.StatusCancelled, models.Now(), 0)
+			_, _, err := run.steps.Store.EndRun(t.Context(), run.decision.ID, models.StatusCancelled, models.Now(), 0)
 			require.NoError(t, err)
 		}},
 	} {
@@ -192,9 +192,9 @@ func TestLedgerOutageDoesNotFailACall(t *testing.T) {
 	closed, err := store.Open(t.Context(), store.Config{Dir: t.TempDir()})
 	require.NoError(t, err)
 	require.NoError(t, closed.Close())
-	open := run.Store
-	run.RegisterDelayedCallback(func() { run.Store = closed }, 30*time.Second)
-	run.RegisterDelayedCallback(func() { run.Store = open }, 10*time.Minute+15*time.Second)
+	open := run.steps.Store
+	run.RegisterDelayedCallback(func() { run.steps.Store = closed }, 30*time.Second)
+	run.RegisterDelayedCallback(func() { run.steps.Store = open }, 10*time.Minute+15*time.Second)
 
 	require.Greater(t, run.finish(), 10*time.Minute)
 	require.NoError(t, run.GetWorkflowError())
