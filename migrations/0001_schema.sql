@@ -244,6 +244,7 @@ CREATE INDEX heads_by_automation ON decisions (automation_id, hold) WHERE outcom
 CREATE INDEX heads_by_scope ON decisions (endpoint_id, scope_key) WHERE outcome = 'QUEUED' AND behind IS NULL;
 CREATE INDEX pending_by_endpoint ON decisions (endpoint_id, seq) WHERE outcome = 'PENDING';
 CREATE INDEX queued_due ON decisions (endpoint_id, due_at) WHERE outcome = 'QUEUED' AND due_at IS NOT NULL;
+CREATE INDEX unfinished_by_endpoint ON decisions (endpoint_id, due_at, seq) WHERE due_at IS NOT NULL;
 CREATE INDEX unfinished_due ON decisions (due_at, seq) WHERE due_at IS NOT NULL;
 
 CREATE TABLE activity_counts (

@@ -31,6 +31,8 @@ func (d Decision) Settled(now time.Time) bool { return d.Outcome != Starting && 
 type Observation struct {
 	Status  RunStatus
 	EndedAt time.Time
+	// Reason says how a run ended badly, where Sluice can tell in its own words.
+	Reason string
 	// CostCents is the cost that the run's result named, if it named one.
 	CostCents *int64
 }

@@ -15,9 +15,11 @@ const (
 	tick = 200 * time.Millisecond
 	// The reconciler keeps to a share of the slots, so a backlog leaves room for senders who are waiting.
 	backlogFlights = maxFlights / 4
-	rowsPerRound   = 256
-	roundTimeout   = 30 * time.Second
-	expireEvery    = 10 * time.Second
+	rowsPerRound   = 128
+	// giveWayFor is how long a new row is left waiting while a burst arrives.
+	giveWayFor   = 10 * time.Second
+	roundTimeout = 30 * time.Second
+	expireEvery  = 10 * time.Second
 
 	leaseName = "reconciler"
 	leaseTime = 3 * time.Second
@@ -128,10 +130,15 @@ func (r *reconciler) watchRuns(ctx context.Context) (more bool, err error) {
 
 func (r *reconciler) launchDue(ctx context.Context) (more bool, err error) {
 	// A row that is in flight now may be finished by the time its place in the list is reached.
-	underWay := r.underWay()
+	underWay, gaveWay := r.underWay(), false
 	rows, err := r.dueRows(ctx, r.store.Due)
 	for _, row := range rows {
 		if underWay[row.ID] {
+			continue
+		}
+		// A sender who is not answered may never send again, but a row on disk can wait. Queued rows have waited already.
+		if row.Outcome == models.Pending && time.Since(row.CreatedAt) < giveWayFor && r.ledger.Flooded() {
+			gaveWay = true
 			continue
 		}
 		select {
@@ -147,7 +154,11 @@ func (r *reconciler) launchDue(ctx context.Context) (more bool, err error) {
 			<-r.backlog
 		}
 	}
-	return len(rows) == rowsPerRound, err
+	if gaveWay {
+		// Each call of the burst pokes the loop, which would otherwise spin.
+		time.Sleep(tick)
+	}
+	return len(rows) >= rowsPerRound, err
 }
 
 func (r *reconciler) underWay() map[string]bool {

@@ -52,6 +52,12 @@ func tuned() dc.StaticClient {
 		dc.TimerProcessorSchedulerWorkerCount.Key():      32,
 		dc.VisibilityProcessorSchedulerWorkerCount.Key(): 16,
 
+		// These feed metrics and health signals that nothing here reads. The first walks every payload of every event.
+		dc.ExternalPayloadsEnabled.Key():                   false,
+		dc.PersistenceHealthSignalMetricsEnabled.Key():     false,
+		dc.PersistenceHealthSignalAggregationEnabled.Key(): false,
+		dc.HistoryHealthSignalMetricsEnabled.Key():         false,
+
 		// Request limits shield tenants from each other. Here a refusal only adds a retry.
 		dc.FrontendRPS.Key():                        unlimited,
 		dc.FrontendMaxNamespaceRPSPerInstance.Key(): unlimited,

@@ -48,7 +48,7 @@ func (l *Ledger) Failed(ctx context.Context, d models.Decision, reason string, b
 			return err
 		}
 		t.due = true
-		return t.tx.WakeHeldBy(ctx, d, t.now,
+		return t.tx.WakeHeldBy(ctx, d,
 			[]models.Hold{models.HoldScope, models.HoldCooldown}, []models.Hold{models.HoldConcurrency, models.HoldDailyCap})
 	})
 	return unlessEnded(err)

@@ -12,6 +12,14 @@ import (
 // PendingLimit is how long an event may stay undecided. After that, a person should judge whether it is still wanted.
 const PendingLimit = 24 * time.Hour
 
+// crowd is how many events in one write show that they arrive faster than any Temporal could run them.
+const crowd = 8
+
+// Flooded reports whether a burst of events is being written down right now.
+func (l *Ledger) Flooded() bool {
+	return time.Since(time.Unix(0, l.crowdedAt.Load())) < 100*time.Millisecond
+}
+
 // LookUp returns each ticket's standing, which is zero for an event that the ledger does not have.
 func (l *Ledger) LookUp(tickets []string) ([]models.Standing, error) { return l.lookups.do(tickets) }
 
@@ -34,6 +42,9 @@ func (l *Ledger) insert(ctx context.Context, events []models.Decision) ([]models
 	written, err := l.store.InsertPending(ctx, events)
 	if err != nil {
 		return nil, err
+	}
+	if len(events) >= crowd {
+		l.crowdedAt.Store(time.Now().UnixNano())
 	}
 	standings, tickets := make([]models.Standing, len(events)), make([]string, len(events))
 	for i, d := range events {

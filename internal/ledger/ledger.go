@@ -10,6 +10,7 @@ package ledger
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/singleflight"
@@ -44,6 +45,8 @@ type Ledger struct {
 	lookups batcher[string, models.Standing]
 	inserts batcher[models.Decision, models.Standing]
 	passes  singleflight.Group
+	// crowdedAt is when events last had to share a write, in Unix nanoseconds.
+	crowdedAt atomic.Int64
 }
 
 // New returns a Ledger.

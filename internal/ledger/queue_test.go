@@ -85,6 +85,22 @@ func TestRaisingALimitReleasesItsLine(t *testing.T) {
 	})
 }
 
+func TestABacklogHoldsUpNoOtherEndpoint(t *testing.T) {
+	eachWorld(t, func(t *testing.T, w *world) {
+		w.automate("alert", func(*models.AutomationSpec) {})
+		first, second := w.admit("alert", "a", "x"), w.admit("alert", "b", "x")
+		w.admit("alert", "c", "x")
+		w.endpoint = w.newEndpoint()
+		w.automate("alert", func(*models.AutomationSpec) {})
+		other := w.admit("alert", "d", "x")
+
+		due, err := w.store.Due(w.ctx, w.now(), 2)
+		require.NoError(t, err)
+		require.Len(t, due, 3)
+		require.Equal(t, []string{other, first, second}, []string{due[0].ID, due[1].ID, due[2].ID})
+	})
+}
+
 func TestCancelReachesAnEventWhereverItIs(t *testing.T) {
 	eachWorld(t, func(t *testing.T, w *world) {
 		w.automate("firing", func(a *models.AutomationSpec) { a.WhileRunning = models.WhileQueue })

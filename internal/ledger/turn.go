@@ -55,7 +55,7 @@ func (t *turn) save(ctx context.Context, was, next models.Decision) error {
 	if next.Outcome == models.Queued && (next.Hold.AutomationWide() || !was.Hold.AutomationWide()) {
 		return nil
 	}
-	woke, err := t.tx.WakeFollowers(ctx, next.ID, t.now)
+	woke, err := t.tx.WakeFollowers(ctx, next.ID)
 	t.woke = t.woke || woke
 	return err
 }

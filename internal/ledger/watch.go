@@ -133,7 +133,7 @@ func (t *turn) end(ctx context.Context, s sighting) error {
 	if s.CostCents != nil {
 		cost = *s.CostCents
 	}
-	ended, awaited, err := t.tx.EndRun(ctx, run.ID, s.Status, s.EndedAt, cost)
+	ended, awaited, err := t.tx.EndRun(ctx, run.ID, s.Observation, cost)
 	if err != nil || !ended {
 		return err
 	}
@@ -146,5 +146,5 @@ func (t *turn) end(ctx context.Context, s sighting) error {
 		return nil
 	}
 	t.due = true
-	return t.tx.WakeHeldBy(ctx, run, t.now, []models.Hold{models.HoldScope}, []models.Hold{models.HoldConcurrency})
+	return t.tx.WakeHeldBy(ctx, run, []models.Hold{models.HoldScope}, []models.Hold{models.HoldConcurrency})
 }

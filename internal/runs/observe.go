@@ -38,8 +38,8 @@ func (t *Temporal) Observe(ctx context.Context, run models.Decision) (models.Obs
 		SkipArchival:           true,
 	})
 	if gone(err) {
-		// The run was deleted, or ended longer ago than Temporal keeps history.
-		return models.Observation{Status: models.StatusFailed, EndedAt: models.Now()}, nil
+		const reason = "Temporal has no such run: it was deleted, or ended longer ago than history is kept."
+		return models.Observation{Status: models.StatusFailed, EndedAt: models.Now(), Reason: reason}, nil
 	}
 	if err != nil {
 		return models.Observation{}, err
@@ -59,6 +59,10 @@ func (t *Temporal) ending(ctx context.Context, run models.Decision, status model
 	seen := models.Observation{Status: status, EndedAt: closing.GetEventTime().AsTime().Truncate(time.Microsecond)}
 	if result := closing.GetWorkflowExecutionCompletedEventAttributes().GetResult().GetPayloads(); len(result) > 0 {
 		seen.CostCents = models.ReportedCost(result[0].GetData())
+	}
+	// A team's own workflow may put anything in its failure, so only the steps workflow's is copied to the ledger.
+	if failure := closing.GetWorkflowExecutionFailedEventAttributes().GetFailure(); failure != nil && run.Plan.Template.Kind == models.KindSteps {
+		seen.Reason = "The run failed: " + printable(cut(failure.GetMessage(), 500))
 	}
 	if status == models.StatusTimedOut || closing.GetEventType() == enums.EVENT_TYPE_WORKFLOW_EXECUTION_TERMINATED {
 		return seen, t.terminateSteps(ctx, run)

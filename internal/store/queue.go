@@ -11,33 +11,34 @@ import (
 // for; each of the others is woken by the row it is behind. So a wake costs the same however long the line.
 const sleepingHeads = "outcome = 'QUEUED' AND behind IS NULL AND "
 
-func (s *Store) wake(ctx context.Context, now time.Time, where string, args ...any) (bool, error) {
-	result := s.write(ctx).Exec("UPDATE decisions SET due_at = ? WHERE "+where, append([]any{now}, args...)...)
+// wake makes rows due as of their arrival, so that they go ahead of any backlog that came after them.
+func (s *Store) wake(ctx context.Context, where string, args ...any) (bool, error) {
+	result := s.write(ctx).Exec("UPDATE decisions SET due_at = created_at WHERE "+where, args...)
 	return result.RowsAffected > 0, result.Error
 }
 
 // WakeAutomation has an automation's waiting events looked at again. Call it in the Change that edits or deletes it.
 func (s *Store) WakeAutomation(ctx context.Context, automationID string) error {
-	_, err := s.wake(ctx, models.Now(), sleepingHeads+"automation_id = ?", automationID)
+	_, err := s.wake(ctx, sleepingHeads+"automation_id = ?", automationID)
 	return err
 }
 
 // WakeBudgetHolds wakes the events that wait for budget.
 func (s *Store) WakeBudgetHolds(ctx context.Context) error {
-	_, err := s.wake(ctx, models.Now(), sleepingHeads+"hold = 'budget'")
+	_, err := s.wake(ctx, sleepingHeads+"hold = 'budget'")
 	return err
 }
 
 // WakeFollowers wakes the rows directly behind one, and reports whether there were any.
-func (s *Store) WakeFollowers(ctx context.Context, id string, now time.Time) (bool, error) {
-	return s.wake(ctx, now, "behind = ?", id)
+func (s *Store) WakeFollowers(ctx context.Context, id string) (bool, error) {
+	return s.wake(ctx, "behind = ?", id)
 }
 
 // WakeHeldBy wakes the events that a run was holding, in its scope or in its automation.
-func (s *Store) WakeHeldBy(ctx context.Context, run models.Decision, now time.Time, inScope, inAutomation []models.Hold) error {
-	_, err := s.wake(ctx, now, sleepingHeads+"endpoint_id = ? AND scope_key = ? AND hold IN ?", run.EndpointID, run.ScopeKey, inScope)
+func (s *Store) WakeHeldBy(ctx context.Context, run models.Decision, inScope, inAutomation []models.Hold) error {
+	_, err := s.wake(ctx, sleepingHeads+"endpoint_id = ? AND scope_key = ? AND hold IN ?", run.EndpointID, run.ScopeKey, inScope)
 	if err == nil {
-		_, err = s.wake(ctx, now, sleepingHeads+"automation_id = ? AND hold IN ?", run.AutomationID, inAutomation)
+		_, err = s.wake(ctx, sleepingHeads+"automation_id = ? AND hold IN ?", run.AutomationID, inAutomation)
 	}
 	return err
 }
@@ -50,13 +51,6 @@ func (s *Store) Undecided(ctx context.Context, endpointID string, now time.Time,
 		UNION ALL
 		SELECT * FROM (SELECT * FROM decisions WHERE outcome = 'QUEUED' AND endpoint_id = ? AND due_at <= ? ORDER BY seq + 0 LIMIT ?) AS woken
 		ORDER BY seq LIMIT ?`, endpointID, limit, endpointID, now, limit, limit).Scan(&rows).Error
-	return rows, err
-}
-
-// Due returns the unfinished rows that have wanted their workflow for longest.
-func (s *Store) Due(ctx context.Context, now time.Time, limit int) ([]models.Decision, error) {
-	var rows []models.Decision
-	err := s.read(ctx).Where("due_at <= ?", now).Order("due_at, seq").Limit(limit).Find(&rows).Error
 	return rows, err
 }
 

@@ -71,9 +71,9 @@ func (s *Store) SaveRunStatus(ctx context.Context, id string, status models.RunS
 }
 
 // EndRun records a run as over. It reports whether this call was the one to do so, and whether an event waited for the run.
-func (s *Store) EndRun(ctx context.Context, id string, status models.RunStatus, at time.Time, costCents int64) (ended, awaited bool, err error) {
+func (s *Store) EndRun(ctx context.Context, id string, seen models.Observation, costCents int64) (ended, awaited bool, err error) {
 	var rows []bool
-	err = s.write(ctx).Raw(`UPDATE decisions SET run_status = ?, ended_at = ?, cost_cents = ?, watch_at = NULL
-		WHERE id = ? AND ended_at IS NULL RETURNING awaited`, status, at, costCents, id).Scan(&rows).Error
+	err = s.write(ctx).Raw(`UPDATE decisions SET run_status = ?, ended_at = ?, reason = ?, cost_cents = ?, watch_at = NULL
+		WHERE id = ? AND ended_at IS NULL RETURNING awaited`, seen.Status, seen.EndedAt, seen.Reason, costCents, id).Scan(&rows).Error
 	return len(rows) > 0, len(rows) > 0 && rows[0], err
 }

@@ -95,6 +95,19 @@ func TestSQLiteVisibilityKeepsItsRowsWhenTheSchemaChanges(t *testing.T) {
 		WHERE rowid IN (SELECT rowid FROM executions_visibility_fts_text('payments'))`))
 }
 
+func TestASearchUsesItsSparseIndex(t *testing.T) {
+	t.Parallel()
+	db := open(t, testdb.SQLite(t))
+	require.NoError(t, SQLiteVisibility(t.Context(), db))
+	require.Contains(t, text(t, db, "SELECT sql FROM sqlite_schema WHERE name = 'by_keyword_01'"), "WHERE Keyword01 IS NOT NULL")
+	var ignored int
+	var plan string
+	require.NoError(t, db.QueryRowContext(t.Context(),
+		"EXPLAIN QUERY PLAN SELECT run_id FROM executions_visibility WHERE namespace_id = 'ns' AND Keyword01 = 'team'").
+		Scan(&ignored, &ignored, &ignored, &plan))
+	require.Contains(t, plan, "by_keyword_01")
+}
+
 // release lays out SQL as the server ships it: the whole schema, and one file a version.
 func release(whole string, steps map[string]string) fs.FS {
 	files := fstest.MapFS{wholeSchema: {Data: []byte(whole)}}
