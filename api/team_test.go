@@ -113,7 +113,7 @@ func (tm team) run(status models.RunStatus) string {
 	case status == models.StatusAwaitingApproval:
 		require.NoError(t, s.RequestApproval(t.Context(), id, models.Approval{Step: "gate", ExpiresAt: now.Add(time.Hour)}))
 	case status.Ended():
-		_, _, err := s.EndRun(t.Context(), id, status, now, 0)
+		_, _, err := s.EndRun(t.Context(), id, models.Observation{Status: status, EndedAt: now}, 0)
 		require.NoError(t, err)
 	}
 	return id

@@ -155,7 +155,7 @@ func TestActivityRefusesWhatTheLedgerDoesNotAllow(t *testing.T) {
 			run.SetStartWorkflowOptions(client.StartWorkflowOptions{ID: run.decision.WorkflowID + "-2"})
 		}},
 		"after the run's end": {says: "run is over", prepare: func(t *testing.T, run *stepsRun) {
-			_, _, err := run.steps.Store.EndRun(t.Context(), run.decision.ID, models.StatusCancelled, models.Now(), 0)
+			_, _, err := run.steps.Store.EndRun(t.Context(), run.decision.ID, models.Observation{Status: models.StatusCancelled, EndedAt: models.Now()}, 0)
 			require.NoError(t, err)
 		}},
 	} {
