@@ -28,6 +28,8 @@ type flight struct {
 	done     chan struct{}
 	standing models.Standing
 	err      error
+	// timedOut means that err is no failure, but the end of the flight's own time.
+	timedOut bool
 }
 
 func (d *Dispatcher) flightOf(id string) *flight {
@@ -70,23 +72,24 @@ func (d *Dispatcher) launch(ctx context.Context, row models.Decision, after func
 	f = &flight{landed: make(chan models.Standing, 1), done: make(chan struct{})}
 	d.flights[row.ID] = f
 	d.flying.Go(func() {
-		f.standing, f.err = d.fly(f, row)
-		close(f.done)
+		ctx, cancel := context.WithTimeout(d.life, flightTimeout)
+		defer cancel()
+		f.standing, f.err = d.fly(ctx, f, row)
+		f.timedOut = f.err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded)
 		if f.err != nil {
 			d.postpone(row, f.err)
 		}
 		d.mu.Lock()
 		delete(d.flights, row.ID)
 		d.mu.Unlock()
+		close(f.done)
 		<-d.slots
 		after()
 	})
 	return f, true
 }
 
-func (d *Dispatcher) fly(f *flight, row models.Decision) (models.Standing, error) {
-	ctx, cancel := context.WithTimeout(d.life, flightTimeout)
-	defer cancel()
+func (d *Dispatcher) fly(ctx context.Context, f *flight, row models.Decision) (models.Standing, error) {
 	ours := false
 	for wait := firstPoll; ; wait = min(2*wait, lastPoll) {
 		// A workflow that is already running may be the event's previous one, about to close. So the start is repeated until it is ours.

@@ -32,6 +32,10 @@ func (d *Dispatcher) Settle(ctx context.Context, rows []models.Decision, deadlin
 	defer cancel()
 	results := make([]Result, len(rows))
 	for i, f := range flights {
+		// A caller may have longer to wait than one flight lasts.
+		for f != nil && f.wait(inTime) && f.timedOut && inTime.Err() == nil {
+			f, _ = d.launch(inTime, rows[i], func() {})
+		}
 		results[i] = d.result(inTime, inGrace, f)
 	}
 	return results
