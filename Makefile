@@ -5,7 +5,7 @@ TESTFLAGS ?=
 STAMP := -X sluice/internal/cli.version=$(VERSION)
 
 .DEFAULT_GOAL := help
-.PHONY: help build test lint dist clean
+.PHONY: help build test test-senders lint dist clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -17,6 +17,9 @@ build: ## Build ./sluice
 # that the PostgreSQL tests did not run.
 test: ## Run every Go test, on SQLite and on a throwaway PostgreSQL
 	@bash -o pipefail -c "go test -v -count=1 -timeout 30m $(TESTFLAGS) ./... | grep --line-buffered -Ev '^(=== (RUN|PAUSE|CONT)|PASS$$| +--- PASS)'"
+
+test-senders: ## Test against a real Alertmanager and a real Gitea, both from PATH
+	go test -count=1 -tags senders -run '^TestSender' $(TESTFLAGS) ./e2e
 
 lint: ## Run go vet and golangci-lint
 	go vet ./...

@@ -132,8 +132,6 @@ func serveApp(t *testing.T, cfg server.Config, address string) (url string, stop
 	done := make(chan error, 1)
 	go func() { done <- s.Run(ctx, listener) }()
 	return url, func() {
-		// A connection that was opened and never used would hold the shutdown up.
-		http.DefaultClient.CloseIdleConnections()
 		cancel()
 		require.NoError(t, <-done)
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"os"
 	"sync"
 	"testing"
@@ -25,6 +26,8 @@ var shared struct {
 }
 
 func TestMain(m *testing.M) {
+	// A kept connection could outlive a restart, or hold up a shutdown.
+	http.DefaultClient.Transport = &http.Transport{DisableKeepAlives: true}
 	code := testdb.Main(m)
 	if shared.server != nil {
 		if err := shared.server.Stop(); err != nil {
