@@ -34,12 +34,13 @@ func (r *Receiver) admit(ctx context.Context, call Call) (*catalog.Door, []byte,
 	held := r.unverifiedBytes.open(client)
 	body, err := held.read(call.Body, call.Length, readLimit(call, door))
 	switch _, own := call.Header[deliveryHeader]; {
-	case err != nil:
-	case own:
+	case own && err == nil:
 		door, err = nil, errOwnCall
 	case lookupErr != nil:
+		// The endpoint's limit is unknown, so no body is refused for its size.
 		held.close()
 		return nil, nil, lookupErr
+	case err != nil:
 	default:
 		err = r.verify(ctx, call, door, body)
 	}
