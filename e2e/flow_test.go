@@ -80,6 +80,20 @@ func TestReplaceCancelsTheRunAndWaitsForItsEnd(t *testing.T) {
 	})
 }
 
+func TestARunThatOutstaysItsCancellationIsTerminated(t *testing.T) {
+	eachApp(t, func(t *testing.T, a *app) {
+		startTeamWorker(t, a.temporal)
+		d := a.starting(cleanUpWorkflow, object{"whileRunning": "replace"}, nil)
+		stubborn := d.decide(pushEvent(1), models.Started)
+		// This is the order of a replacement whose five minutes are over.
+		require.NoError(t, a.cfg.Store.OrderCancel(t.Context(), stubborn.ID, models.Now(), new(models.Now())))
+		d.post(pushEvent(2))
+		a.awaitOutcome(d.rows()[1].ID, models.Started)
+		events := a.history(stubborn.WorkflowID)
+		require.NotNil(t, events[len(events)-1].GetWorkflowExecutionTerminatedEventAttributes())
+	})
+}
+
 func (a *app) awaitCancelRequest(d models.Decision) {
 	a.t.Helper()
 	eventually(a.t, "the run to be asked to cancel", func() bool {

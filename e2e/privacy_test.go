@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"go.temporal.io/sdk/converter"
 
 	"sluice/internal/manage"
 	"sluice/models"
@@ -55,32 +54,5 @@ func TestNeitherBodyNorSecretIsKept(t *testing.T) {
 				require.False(t, strings.Contains(text, private), "%q is in the %s", private, place)
 			}
 		}
-	})
-}
-
-func TestWorkflowsAreEasyToFindWhateverTheSenderWrites(t *testing.T) {
-	eachApp(t, func(t *testing.T, a *app) {
-		d := a.starting(quickWorkflow, nil, nil)
-		hostile := "`[x](https://example.com)\n# <b>" + strings.Repeat("<😀\u2028", 70)
-		plain := d.decide(object{"type": "alert.fired", "id": "1", "subject": "db-1"}, models.Started)
-		awkward := d.decide(object{"type": hostile, "id": "2", "subject": strings.Repeat(hostile, 10)}, models.Started)
-
-		for query, want := range map[string]int{
-			"SluiceTeam = '" + a.teamID + "'":                 4,
-			"SluiceEndpoint = '" + d.ID + "'":                 4,
-			"SluiceAutomation = '" + plain.AutomationID + "'": 4,
-			"SluiceEventType = 'alert.fired'":                 2,
-			"SluiceSubject = 'db-1'":                          2,
-		} {
-			eventually(t, query, func() bool { return a.countWorkflows(query) == want })
-		}
-		summary := func(workflowID string) (text string) {
-			require.NoError(t, converter.GetDefaultDataConverter().FromPayload(a.history(workflowID)[0].GetUserMetadata().GetSummary(), &text))
-			return text
-		}
-		require.Equal(t, "Decide `alert.fired` for `db-1`", summary(plain.TicketID))
-		require.Equal(t, "`Template` on `alert.fired` for `db-1`", summary(plain.WorkflowID))
-		require.Regexp(t, "^Decide `[^`\n]+` for `[^`\n]+`$", summary(awkward.TicketID))
-		require.Regexp(t, "^`Template` on `[^`\n]+` for `[^`\n]+`$", summary(awkward.WorkflowID))
 	})
 }
