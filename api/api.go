@@ -13,8 +13,8 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"sluice/internal/manage"
+	"sluice/internal/metrics"
 	"sluice/internal/receive"
-	"sluice/internal/throttle"
 )
 
 // Prefix is where the doors and the admin API are.
@@ -33,22 +33,23 @@ type Deps struct {
 	Ready     func(context.Context) Readiness
 	// TrustedProxies are the networks whose X-Forwarded-For is believed.
 	TrustedProxies []netip.Prefix
-	Log            *slog.Logger
-	Version        string
+	// Metrics may be nil.
+	Metrics *metrics.Metrics
+	// Log gets a line for every fault, so it should come from throttle.Log.
+	Log     *slog.Logger
+	Version string
 }
 
 type server struct {
 	Deps
 	engine *gin.Engine
-	// faults keeps an outage from writing one log line for every call.
-	faults *throttle.Counter[struct{}]
 }
 
 func init() { gin.SetMode(gin.ReleaseMode) }
 
 // New returns the handler for all of a process's paths.
 func New(deps Deps) (http.Handler, error) {
-	s := &server{Deps: deps, engine: gin.New(), faults: throttle.New[struct{}]()}
+	s := &server{Deps: deps, engine: gin.New()}
 	s.engine.RedirectTrailingSlash = false
 	s.engine.RemoteIPHeaders = []string{"X-Forwarded-For"}
 	proxies := make([]string, len(deps.TrustedProxies))

@@ -1,13 +1,16 @@
 package api
 
 import (
+	"crypto/rand"
 	"net/http"
 	"reflect"
 	"regexp"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/gin-gonic/gin"
 
+	"sluice/internal/metrics"
 	"sluice/internal/receive"
 	"sluice/models"
 )
@@ -37,17 +40,21 @@ func (s *server) receive(c *gin.Context) {
 		s.refuse(c, lacksRole("receiver"))
 		return
 	}
-	r := c.Request
+	r, began := c.Request, time.Now()
 	call := receive.Call{EndpointID: c.Param("endpointId"), Client: clientOf(c), Header: r.Header, Body: r.Body, Length: r.ContentLength}
+	call.RequestID = func() string { return requestID(c) }
 	if call.EndpointID == "" {
+		// The hook door's refusals are all the same bytes, so there the id stays in the log.
+		call.RequestID = rand.Text
 		call.Hook = &receive.Hook{TeamID: c.Param("teamId"), FlowName: c.Param("flowName"), HookID: c.Param("hookId")}
 	}
 	reply, err := s.Receiver.Receive(r.Context(), call)
 	if err != nil {
-		s.refuse(c, err)
+		s.Metrics.Call(s.refuse(c, err), time.Since(began))
 		return
 	}
 	c.JSON(reply.Status, reply.Answer)
+	s.Metrics.Call(metrics.CallOK, time.Since(began))
 }
 
 func describeDoor(schemas huma.Registry, path, summary string) *huma.Operation {

@@ -9,7 +9,6 @@ import (
 	"runtime/debug"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/gin-gonic/gin"
@@ -17,8 +16,6 @@ import (
 	"sluice/internal/store"
 	"sluice/models"
 )
-
-const faultsLoggedPerMinute = 60
 
 var statuses = map[models.Code]int{
 	models.CodeInvalidRequest:   http.StatusBadRequest,
@@ -86,20 +83,19 @@ func (s *server) failureOf(ctx context.Context, err error, requestID func() stri
 		// The caller hung up, so this is neither a fault nor read by anyone.
 		return failure{errUnavailable}
 	}
-	if _, ok := s.faults.Allow(struct{}{}, faultsLoggedPerMinute, time.Now()); ok {
-		s.Log.ErrorContext(ctx, "request failed", "requestId", requestID(), "error", err)
-	}
+	s.Log.ErrorContext(ctx, "request failed", "requestId", requestID(), "error", err)
 	if store.Unavailable(err) {
 		return failure{errUnavailable}
 	}
 	return failure{errInternal}
 }
 
-// refuse ends a request that gin serves directly.
-func (s *server) refuse(c *gin.Context, err error) {
+// refuse ends a request that gin serves directly, and returns the code that it answered.
+func (s *server) refuse(c *gin.Context, err error) models.Code {
 	f := s.failureOf(c.Request.Context(), err, func() string { return requestID(c) })
 	maps.Copy(c.Writer.Header(), f.GetHeaders())
 	c.AbortWithStatusJSON(f.GetStatus(), f)
+	return f.Cause.Code
 }
 
 // recoverPanic stands in for gin's recovery, which logs the request's headers, a shared secret among them.

@@ -80,6 +80,13 @@ func start(ctx context.Context, con *console.Console, cfg config.Serve, opened *
 	opened.add(func() error { _ = p.listener.Close(); return nil }) // A server that ran has closed it.
 	s.PublicURL = cmp.Or(s.PublicURL, localURL(cfg.Addr, p.listener))
 
+	if cfg.MetricsAddr != "" {
+		if s.Metrics, err = new(net.ListenConfig).Listen(ctx, "tcp", cfg.MetricsAddr); err != nil {
+			return nil, fmt.Errorf("%w: choose another address with SLUICE_METRICS_ADDR (--metrics-addr)", err)
+		}
+		opened.add(func() error { _ = s.Metrics.Close(); return nil })
+	}
+
 	if s.Store, err = claimStore(ctx, cfg.Data, cfg.InProcess(), opened); err != nil {
 		return nil, explainOneReplica(err)
 	}

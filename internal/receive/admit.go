@@ -7,13 +7,10 @@ import (
 	"time"
 
 	"sluice/internal/catalog"
-	"sluice/internal/throttle"
+	"sluice/internal/metrics"
 	"sluice/models"
 	"sluice/signature"
 )
-
-// refusalLinesPerMinute keeps a flood of forged calls from filling the log. The counts in an endpoint's activity stay exact.
-const refusalLinesPerMinute = 60
 
 var deliveryHeader = http.CanonicalHeaderKey(models.DeliveryHeader)
 
@@ -28,23 +25,20 @@ var (
 )
 
 // admit returns the body of a call that is verified and within its limits. It returns the door whenever it found one.
-func (r *Receiver) admit(ctx context.Context, call Call) (*catalog.Door, []byte, error) {
-	client := throttle.Client(call.Client)
+func (r *Receiver) admit(ctx context.Context, call Call, held *holding) (*catalog.Door, []byte, error) {
+	client := held.client
 	door, lookupErr := r.find(ctx, call)
-	held := r.unverifiedBytes.open(client)
 	body, err := held.read(call.Body, call.Length, readLimit(call, door))
 	switch _, own := call.Header[deliveryHeader]; {
 	case own && err == nil:
 		door, err = nil, errOwnCall
 	case lookupErr != nil:
 		// The endpoint's limit is unknown, so no body is refused for its size.
-		held.close()
 		return nil, nil, lookupErr
 	case err != nil:
 	default:
 		err = r.verify(ctx, call, door, body)
 	}
-	held.close()
 
 	now := time.Now()
 	var wait int
@@ -92,9 +86,7 @@ func readLimit(call Call, door *catalog.Door) int {
 
 func (r *Receiver) verify(ctx context.Context, call Call, door *catalog.Door, body []byte) error {
 	if door == nil {
-		if call.Hook != nil {
-			r.logRefusal(ctx, call, "", "no such flow, hook id or team")
-		}
+		r.refused(ctx, call, "", metrics.UnknownEndpoint)
 		return notFound(call)
 	}
 	refusal := door.Verify(call.Header, body, time.Now())
@@ -103,7 +95,7 @@ func (r *Receiver) verify(ctx context.Context, call Call, door *catalog.Door, bo
 	}
 	cause, _ := errors.AsType[signature.Refusal](refusal)
 	r.count(&door.Endpoint, models.ActivityRefusal, string(cause), "")
-	r.logRefusal(ctx, call, door.ID, string(cause))
+	r.refused(ctx, call, door.ID, cause)
 	if call.Hook != nil {
 		return errHookRefused
 	}
@@ -117,8 +109,7 @@ func notFound(call Call) error {
 	return errNotFound
 }
 
-func (r *Receiver) logRefusal(ctx context.Context, call Call, endpointID, reason string) {
-	if _, allowed := r.refusalLines.Allow(struct{}{}, refusalLinesPerMinute, time.Now()); allowed {
-		r.Logger.WarnContext(ctx, "refused a call", "endpoint", endpointID, "reason", reason, "client", call.Client)
-	}
+func (r *Receiver) refused(ctx context.Context, call Call, endpointID string, reason signature.Refusal) {
+	r.Metrics.Refusal(reason)
+	r.Logger.WarnContext(ctx, "refused a call", "requestId", call.RequestID(), "endpoint", endpointID, "reason", string(reason), "client", call.Client)
 }

@@ -13,7 +13,9 @@ import (
 // Anyone can send bytes, and a body must be whole before it can be verified. These cap what is held until then.
 const (
 	unverifiedPerAddress = 64 << 20
-	unverifiedPerProcess = 256 << 20
+	unverifiedPerProcess = 192 << 20
+	// keptForSmall is the part of the process's cap that large bodies cannot take, so a few stalled ones do not shut everyone out.
+	keptForSmall = 64 << 20
 	// firstBuffer is all that a declared length earns. The rest is given as bytes arrive.
 	firstBuffer = 32 << 10
 )
@@ -46,14 +48,22 @@ type holding struct {
 
 func (q *quota) open(client netip.Addr) holding { return holding{quota: q, client: client} }
 
-func (h *holding) close() { h.resize(0) }
+func (h *holding) close() {
+	if h.bytes > 0 {
+		h.resize(0)
+	}
+}
 
 func (h *holding) resize(bytes int) bool {
 	q, more := h.quota, bytes-h.bytes
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	ofAddress := q.byAddress[h.client] + more
-	if more > 0 && (q.total+more > unverifiedPerProcess || ofAddress > unverifiedPerAddress) {
+	ofProcess := unverifiedPerProcess
+	if bytes > models.DefaultMaxBodyBytes+1 {
+		ofProcess -= keptForSmall
+	}
+	if more > 0 && (q.total+more > ofProcess || ofAddress > unverifiedPerAddress) {
 		return false
 	}
 	q.total, q.byAddress[h.client], h.bytes = q.total+more, ofAddress, bytes

@@ -61,13 +61,20 @@ func TestTheQuotaIsPerAddressAndPerProcess(t *testing.T) {
 		_, err := held.read(strings.NewReader("{}"), 2, 10)
 		return err
 	}
-	const hogs = unverifiedPerProcess / unverifiedPerAddress
+	const hogs = (unverifiedPerProcess - keptForSmall) / unverifiedPerAddress
 	var hog holding
 	for n := range hogs {
 		require.NoError(t, read(address(n)))
 		hog = q.open(address(n))
 		require.True(t, hog.resize(unverifiedPerAddress))
 		require.Equal(t, errBusy, read(address(n)))
+	}
+	large := q.open(address(hogs))
+	require.False(t, large.resize(1<<20))
+	require.NoError(t, read(address(hogs)), "large bodies leave room for small ones")
+	for n := range keptForSmall / firstBuffer {
+		small := q.open(address(hogs + 1 + n%2))
+		require.True(t, small.resize(firstBuffer))
 	}
 	require.Equal(t, errBusy, read(address(hogs)))
 	hog.close()

@@ -24,14 +24,15 @@ type delivery struct {
 	standing models.Standing
 }
 
-// decide answers each item of a verified call.
-func (r *Receiver) decide(ctx context.Context, route *catalog.Route, items []event.Item, deadline time.Time) ([]Answer, error) {
+// decide answers each item of a verified call. It calls recorded once the body is needed no more.
+func (r *Receiver) decide(ctx context.Context, route *catalog.Route, items []event.Item, deadline time.Time, recorded func()) ([]Answer, error) {
 	answers := make([]Answer, len(items))
 	deliveries, err := r.sift(route, items, answers)
 	if err == nil && len(deliveries) > 0 {
 		// From here the work is the event's and no longer the sender's, who may hang up.
 		ctx = context.WithoutCancel(ctx)
 		if err = r.record(ctx, deliveries); err == nil {
+			recorded()
 			r.settle(ctx, route, deliveries, deadline)
 		}
 	}
@@ -40,6 +41,7 @@ func (r *Receiver) decide(ctx context.Context, route *catalog.Route, items []eve
 	}
 	for _, answer := range answers {
 		r.count(&route.Endpoint, models.ActivityAnswer, answer.Label(), "")
+		r.Metrics.Answer(answer.Label())
 		if answer.Error == errStartFailed {
 			err = errStartFailed
 		}

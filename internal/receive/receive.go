@@ -10,9 +10,12 @@ import (
 	"net/netip"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"sluice/internal/catalog"
 	"sluice/internal/dispatch"
 	"sluice/internal/ledger"
+	"sluice/internal/metrics"
 	"sluice/internal/tally"
 	"sluice/internal/throttle"
 	"sluice/models"
@@ -24,7 +27,10 @@ type Deps struct {
 	Ledger     *ledger.Ledger
 	Dispatcher *dispatch.Dispatcher
 	Tally      *tally.Tally
-	Logger     *slog.Logger
+	// Metrics may be nil.
+	Metrics *metrics.Metrics
+	// Logger gets a line for every refused call, so it should come from throttle.Log.
+	Logger *slog.Logger
 	// RatePerMinute is per client address, for verified and for unverified calls each. 0 is no limit.
 	RatePerMinute int
 }
@@ -36,7 +42,7 @@ type Receiver struct {
 	unverified      *throttle.Counter[netip.Addr]
 	verified        *throttle.Counter[netip.Addr]
 	byEndpoint      *throttle.Counter[string]
-	refusalLines    *throttle.Counter[struct{}]
+	room            *semaphore.Weighted
 }
 
 // New returns a Receiver.
@@ -47,7 +53,7 @@ func New(deps Deps) *Receiver {
 		unverified:      throttle.New[netip.Addr](),
 		verified:        throttle.New[netip.Addr](),
 		byEndpoint:      throttle.New[string](),
-		refusalLines:    throttle.New[struct{}](),
+		room:            semaphore.NewWeighted(roomPerProcess),
 	}
 }
 
@@ -60,6 +66,8 @@ type Call struct {
 	Body       io.Reader
 	// Length is the declared length of the body, or -1.
 	Length int64
+	// RequestID is called only for a call that is logged.
+	RequestID func() string
 }
 
 // Hook is the hook door's address of an endpoint. TeamID is empty in the short spelling.
@@ -86,13 +94,15 @@ type Answer struct {
 
 // Receive answers a call. A *models.Error is for the sender; any other error is a fault.
 func (r *Receiver) Receive(ctx context.Context, call Call) (Reply, error) {
-	door, body, err := r.admit(ctx, call)
+	held := r.unverifiedBytes.open(throttle.Client(call.Client))
+	defer held.close()
+	door, body, err := r.admit(ctx, call, &held)
 	if err == errOwnCall { //nolint:errorlint // It is never wrapped, and this is the hot path.
 		return Reply{http.StatusAccepted, Answer{Accepted: call.Hook != nil, Ignored: true}}, nil
 	}
 	var reply Reply
 	if err == nil {
-		reply, err = r.answer(ctx, call, door, body)
+		reply, err = r.answer(ctx, call, door, body, &held)
 	}
 	// A failed start is counted with its event.
 	if code := models.CodeOf(err); err != nil && door != nil && code != models.CodeStartFailed {
@@ -102,7 +112,7 @@ func (r *Receiver) Receive(ctx context.Context, call Call) (Reply, error) {
 }
 
 // answer serves a verified call.
-func (r *Receiver) answer(ctx context.Context, call Call, door *catalog.Door, body []byte) (Reply, error) {
+func (r *Receiver) answer(ctx context.Context, call Call, door *catalog.Door, body []byte, held *holding) (Reply, error) {
 	deadline := time.Now().Add(time.Duration(door.AnswerWithinMs) * time.Millisecond)
 	route, err := r.Catalog.Route(ctx, door.ID)
 	if err != nil {
@@ -114,6 +124,13 @@ func (r *Receiver) answer(ctx context.Context, call Call, door *catalog.Door, bo
 	if closed := route.Closed(); closed != nil {
 		return Reply{}, closed
 	}
+	release, err := r.reserve(ctx, door, call.Header, len(body))
+	if err != nil {
+		return Reply{}, err
+	}
+	defer release()
+	// Only now, or the bodies that wait for room would be counted nowhere.
+	held.close()
 	defaultType := ""
 	if call.Hook != nil {
 		defaultType = call.Hook.FlowName
@@ -126,7 +143,7 @@ func (r *Receiver) answer(ctx context.Context, call Call, door *catalog.Door, bo
 		r.count(&door.Endpoint, models.ActivityAnswer, "handshake", "")
 		return Reply{http.StatusOK, Answer{Challenge: new(batch.Challenge)}}, nil
 	}
-	answers, err := r.decide(ctx, route, batch.Items, deadline)
+	answers, err := r.decide(ctx, route, batch.Items, deadline, release)
 	if err != nil {
 		return Reply{}, err
 	}

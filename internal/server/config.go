@@ -3,6 +3,7 @@ package server
 import (
 	"fmt"
 	"log/slog"
+	"net"
 	"net/netip"
 	"strings"
 	"time"
@@ -30,6 +31,8 @@ type Config struct {
 	// Retention is how long decisions that started nothing are kept.
 	Retention time.Duration
 
+	// Metrics is where metrics and profiles are served. With nil, none are kept.
+	Metrics net.Listener
 	Log     *slog.Logger
 	Version string
 }

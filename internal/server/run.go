@@ -40,7 +40,19 @@ func (s *Server) jobs() (jobs []func(context.Context)) {
 	if s.decides() {
 		jobs = append(jobs, s.dispatcher.Reconcile)
 	}
+	if s.metrics != nil {
+		jobs = append(jobs, s.serveMetrics)
+	}
 	return jobs
+}
+
+// serveMetrics waits for nobody when it stops: a profile can take minutes.
+func (s *Server) serveMetrics(ctx context.Context) {
+	web := &http.Server{Handler: s.metrics.Handler(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
+	context.AfterFunc(ctx, func() { _ = web.Close() })
+	if err := web.Serve(s.cfg.Metrics); ctx.Err() == nil {
+		s.cfg.Log.ErrorContext(ctx, "metrics are served no more", "error", err)
+	}
 }
 
 // background runs jobs until stop is called, whatever becomes of ctx. stop waits for them.

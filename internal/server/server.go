@@ -14,9 +14,11 @@ import (
 	"sluice/internal/dispatch"
 	"sluice/internal/ledger"
 	"sluice/internal/manage"
+	"sluice/internal/metrics"
 	"sluice/internal/receive"
 	"sluice/internal/runs"
 	"sluice/internal/tally"
+	"sluice/internal/throttle"
 	"sluice/models"
 	"sluice/worker"
 )
@@ -27,6 +29,7 @@ type Server struct {
 	temporal   *runs.Temporal
 	dispatcher *dispatch.Dispatcher
 	tally      *tally.Tally
+	metrics    *metrics.Metrics
 	workers    []worker.Worker
 	handler    http.Handler
 }
@@ -34,6 +37,7 @@ type Server struct {
 // New wires the parts. It connects to nothing.
 func New(cfg Config) (*Server, error) {
 	cfg.PublicURL = strings.TrimRight(cfg.PublicURL, "/")
+	cfg.Log = throttle.Log(cfg.Log)
 	temporal, err := runs.New(runs.Config{Options: cfg.Temporal, UIURL: cfg.TemporalUIURL, PublicURL: cfg.PublicURL, Logger: cfg.Log})
 	if err != nil {
 		return nil, err
@@ -43,6 +47,10 @@ func New(cfg Config) (*Server, error) {
 	s := &Server{cfg: cfg, temporal: temporal, tally: tally.New(cfg.Store)}
 	s.dispatcher = dispatch.New(cfg.Store, decisions, temporal, cfg.Log)
 	decisions.Listen(ledger.Listener{Decided: s.countOutcome})
+	if cfg.Metrics != nil {
+		s.metrics = metrics.New(cfg.Store, temporal.Healthy)
+		decisions.Listen(s.metrics.Listener())
+	}
 
 	if s.decides() {
 		s.workers = append(s.workers, worker.Decisions(
@@ -62,6 +70,7 @@ func New(cfg Config) (*Server, error) {
 	})
 	deps := api.Deps{
 		Manage: service, Admin: cfg.Roles.Admin, Ready: s.ready, TrustedProxies: cfg.TrustedProxies, Log: cfg.Log, Version: cfg.Version,
+		Metrics: s.metrics,
 	}
 	if cfg.Roles.Admin {
 		deps.Dashboard = dashboard.New(dashboard.Deps{Manage: service, Keys: cfg.Keys, PublicURL: cfg.PublicURL, Log: cfg.Log, Version: cfg.Version})
@@ -69,6 +78,7 @@ func New(cfg Config) (*Server, error) {
 	if cfg.Roles.Receiver {
 		deps.Receiver = receive.New(receive.Deps{
 			Catalog: routes, Ledger: decisions, Dispatcher: s.dispatcher, Tally: s.tally, Logger: cfg.Log, RatePerMinute: cfg.RatePerMinute,
+			Metrics: s.metrics,
 		})
 	}
 	if s.handler, err = api.New(deps); err != nil {

@@ -113,6 +113,14 @@ func (s *Store) lockBelow(ctx context.Context, shared, name string) error {
 		FROM pg_advisory_xact_lock_shared(hashtextextended(?, 0))`, name, shared).Error
 }
 
+// unixMicro is the SQL for a time as a number. SQLite's driver knows a time only by its column, so a computed one needs this.
+func (s *Store) unixMicro(expression string) string {
+	if !s.postgres {
+		return expression
+	}
+	return "CAST(EXTRACT(EPOCH FROM " + expression + ") * 1000000 AS BIGINT)"
+}
+
 // deadlocked reports whether PostgreSQL gave the statement up to let another one finish.
 func deadlocked(err error) bool { return hasState(err, "40P01") }
 

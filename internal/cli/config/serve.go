@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -29,6 +30,8 @@ const (
 	DefaultRetentionDays  = 90
 )
 
+const exampleMetricsAddr = "127.0.0.1:9464"
+
 // Day is the unit of the retention setting.
 const Day = 24 * time.Hour
 
@@ -36,6 +39,8 @@ const Day = 24 * time.Hour
 type Serve struct {
 	Data
 	Addr string
+	// MetricsAddr is empty when metrics are off.
+	MetricsAddr string
 	// AdminPassword is empty when one is to be generated.
 	AdminEmail, AdminPassword    string
 	TemporalPort, TemporalUIPort int
@@ -65,6 +70,7 @@ func ServeFlags(flags *pflag.FlagSet) func(*console.Console) (Serve, error) {
 	set.text(&proxies, "trusted-proxies", "", "the `CIDRs` whose X-Forwarded-For is believed")
 	set.text(&allow, "egress-allow", "", "the non-public `CIDRs` that every team's http steps may call")
 	set.number(&retentionDays, "decision-retention-days", DefaultRetentionDays, "how long decisions that started nothing are kept")
+	set.text(&s.MetricsAddr, "metrics-addr", "", "the `host:port` for Prometheus metrics and Go profiles, which have no login")
 	set.text(&level, "log-level", "info", "debug, info, warn or error")
 	set.text(&format, "log-format", "text", "text or json")
 	set.number(&s.TemporalPort, "temporal-port", DefaultTemporalPort, "the in-process Temporal server's port, 0 for a free one")
@@ -91,6 +97,7 @@ func ServeFlags(flags *pflag.FlagSet) func(*console.Console) (Serve, error) {
 			set.blame("trusted-proxies", proxiesErr),
 			set.blame("egress-allow", allowErr),
 			set.blame("decision-retention-days", within(retentionDays, 7, 36500)),
+			set.blame("metrics-addr", checkAddr(cmp.Or(s.MetricsAddr, exampleMetricsAddr), exampleMetricsAddr)),
 			set.blame("log-level", setLevel(&minimum, level)),
 			set.blame("log-format", formatErr),
 			set.blame("temporal-port", within(s.TemporalPort, 0, math.MaxUint16)),
