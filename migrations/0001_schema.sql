@@ -217,16 +217,16 @@ CREATE TABLE decisions (
 -- At most one run per event rests on this index.
 CREATE UNIQUE INDEX decisions_ticket ON decisions (ticket_id) WHERE retried_at IS NULL;
 
--- One index for each filter of the history.
-CREATE INDEX decisions_by_team ON decisions (team_id, created_at, seq);
-CREATE INDEX decisions_by_endpoint ON decisions (endpoint_id, created_at, seq);
-CREATE INDEX decisions_by_automation ON decisions (automation_id, created_at, seq);
-CREATE INDEX decisions_by_outcome ON decisions (team_id, outcome, created_at, seq);
-CREATE INDEX decisions_by_status ON decisions (team_id, run_status, created_at, seq) WHERE run_status <> '';
-CREATE INDEX decisions_by_event ON decisions (event_id, created_at);
-CREATE INDEX decisions_by_subject ON decisions (subject_key, created_at);
+-- The history is read as ranges of these, one for each outcome or key asked for.
+CREATE INDEX decisions_by_team ON decisions (team_id, outcome, created_at, seq);
+CREATE INDEX decisions_by_endpoint ON decisions (endpoint_id, outcome, created_at, seq);
+CREATE INDEX decisions_by_automation ON decisions (automation_id, outcome, created_at, seq);
+CREATE INDEX decisions_by_status ON decisions (team_id, run_status, created_at, seq) WHERE run_status NOT IN ('', 'COMPLETED');
+CREATE INDEX decisions_by_event ON decisions (event_id, created_at, seq);
+CREATE INDEX decisions_by_subject ON decisions (subject_key, created_at, seq);
 
 -- The guards and the reconciler read only these partial indexes, so their cost does not grow with the ledger.
+-- Some hold a column that their condition fixes: a planner without statistics picks the index that matches most columns.
 CREATE INDEX runs_by_subject ON decisions (endpoint_id, subject_key, started_at) WHERE started_at IS NOT NULL;
 CREATE INDEX runs_by_scope ON decisions (endpoint_id, scope_key, started_at) WHERE started_at IS NOT NULL;
 CREATE INDEX runs_by_automation ON decisions (automation_id, started_at) WHERE started_at IS NOT NULL;
@@ -235,15 +235,15 @@ CREATE INDEX open_by_automation ON decisions (automation_id, awaited) WHERE star
 CREATE INDEX open_to_watch ON decisions (watch_at) WHERE watch_at IS NOT NULL;
 CREATE INDEX cancels_by_subject ON decisions (endpoint_id, subject_key) WHERE action = 'cancel';
 CREATE INDEX signals_by_subject ON decisions (endpoint_id, subject_key, seq) WHERE action = 'signal' AND outcome = 'STARTING';
-CREATE INDEX queued_by_subject ON decisions (endpoint_id, subject_key, seq) WHERE outcome = 'QUEUED';
-CREATE INDEX queued_by_scope ON decisions (endpoint_id, scope_key, seq) WHERE outcome = 'QUEUED';
-CREATE INDEX queued_by_automation ON decisions (automation_id, seq) WHERE outcome = 'QUEUED';
+CREATE INDEX queued_by_subject ON decisions (endpoint_id, outcome, subject_key, seq) WHERE outcome = 'QUEUED';
+CREATE INDEX queued_by_scope ON decisions (endpoint_id, outcome, scope_key, seq) WHERE outcome = 'QUEUED';
+CREATE INDEX queued_by_automation ON decisions (automation_id, outcome, seq) WHERE outcome = 'QUEUED';
 CREATE INDEX queued_for_limit ON decisions (automation_id, seq) WHERE hold IN ('concurrency', 'daily_cap', 'budget');
 CREATE INDEX queued_behind ON decisions (behind) WHERE behind IS NOT NULL;
-CREATE INDEX heads_by_automation ON decisions (automation_id, hold) WHERE outcome = 'QUEUED' AND behind IS NULL;
-CREATE INDEX heads_by_scope ON decisions (endpoint_id, scope_key) WHERE outcome = 'QUEUED' AND behind IS NULL;
-CREATE INDEX pending_by_endpoint ON decisions (endpoint_id, seq) WHERE outcome = 'PENDING';
-CREATE INDEX queued_due ON decisions (endpoint_id, due_at) WHERE outcome = 'QUEUED' AND due_at IS NOT NULL;
+CREATE INDEX heads_by_automation ON decisions (automation_id, outcome, behind, hold) WHERE outcome = 'QUEUED' AND behind IS NULL;
+CREATE INDEX heads_by_scope ON decisions (endpoint_id, outcome, behind, scope_key) WHERE outcome = 'QUEUED' AND behind IS NULL;
+CREATE INDEX pending_by_endpoint ON decisions (endpoint_id, outcome, seq) WHERE outcome = 'PENDING';
+CREATE INDEX queued_due ON decisions (endpoint_id, outcome, due_at) WHERE outcome = 'QUEUED' AND due_at IS NOT NULL;
 CREATE INDEX unfinished_by_endpoint ON decisions (endpoint_id, due_at, seq) WHERE due_at IS NOT NULL;
 CREATE INDEX unfinished_due ON decisions (due_at, seq) WHERE due_at IS NOT NULL;
 

@@ -47,8 +47,8 @@ func (s *Store) yieldEarlierRuns(ctx context.Context, endpointID string, since t
 		SELECT seq, id, created_at, automation_id, action, subject_key, scope_key, outcome, run_status, cost_cents, started_at, ended_at
 		FROM decisions WHERE `+startedRuns+`endpoint_id = ? AND created_at < ? AND (
 			ended_at IS NULL OR ended_at > ?
-			OR subject_key IN (SELECT subject_key FROM decisions WHERE endpoint_id = ? AND created_at >= ?))
-		ORDER BY created_at, seq`, endpointID, since, since.Add(-guardMemory), endpointID, since).Rows()
+			OR subject_key IN (SELECT subject_key FROM decisions WHERE endpoint_id = ? AND outcome IN ? AND created_at >= ?))
+		ORDER BY created_at, seq`, endpointID, since, since.Add(-guardMemory), endpointID, models.Outcomes(), since).Rows()
 	if err != nil {
 		yield(models.Decision{}, err)
 		return false

@@ -12,6 +12,8 @@ const (
 	startedRuns  = "started_at IS NOT NULL AND "
 	openRuns     = "started_at IS NOT NULL AND ended_at IS NULL AND "
 	queuedStarts = "outcome = 'QUEUED' AND action = 'start' AND "
+	// ofAutomation matches no index, so that a scope's line is not searched for in the whole of its automation's.
+	ofAutomation = " AND automation_id || '' = ?"
 )
 
 // History answers the guards' questions about one event from the ledger, as rules.History describes them.
@@ -92,7 +94,7 @@ func (h *History) WaitingForSubject(displacing bool) *models.Prior {
 func (h *History) WaitingInScope(displacing, ownOnly bool) *models.Prior {
 	line, args := queuedStarts+"endpoint_id = ? AND scope_key = ?", []any{h.d.EndpointID, h.d.ScopeKey}
 	if ownOnly {
-		line, args = line+" AND automation_id = ?", append(args, h.d.AutomationID)
+		line, args = line+ofAutomation, append(args, h.d.AutomationID)
 	}
 	return h.ahead(displacing, line, args...)
 }
@@ -102,7 +104,7 @@ func (h *History) WaitingForLimit(displacing bool) *models.Prior {
 }
 
 func (h *History) LaterWaitingInScope() *models.Prior {
-	return h.first(queuedStarts+"endpoint_id = ? AND scope_key = ? AND automation_id = ? AND COALESCE(first_seq, seq) > ? LIMIT 1",
+	return h.first(queuedStarts+"endpoint_id = ? AND scope_key = ?"+ofAutomation+" AND COALESCE(first_seq, seq) > ? LIMIT 1",
 		h.d.EndpointID, h.d.ScopeKey, h.d.AutomationID, h.d.Arrival())
 }
 

@@ -35,8 +35,15 @@ func Cursor(r models.Row) string {
 	return fmt.Sprintf("%x-%x", r.CreatedAt.UnixMicro(), r.Seq)
 }
 
-// page reads by key and not by offset, so a late page costs what the first does.
-func page[T row](query *gorm.DB, p Paging) (Page[T], error) {
+func (p Paging) size() int {
+	if p.Limit <= 0 {
+		return DefaultLimit
+	}
+	return min(p.Limit, MaxLimit)
+}
+
+// window narrows a query to the page and one row more. It goes by key and not by offset, so a late page costs what the first does.
+func (p Paging) window(query *gorm.DB) (*gorm.DB, error) {
 	order, after := "created_at DESC, seq DESC", "(created_at, seq) < (?, ?)"
 	if p.OldestFirst {
 		order, after = "created_at, seq", "(created_at, seq) > (?, ?)"
@@ -44,22 +51,26 @@ func page[T row](query *gorm.DB, p Paging) (Page[T], error) {
 	if p.Cursor != "" {
 		var micros, seq int64
 		_, err := fmt.Sscanf(p.Cursor, "%x-%x", &micros, &seq)
-		if at := time.UnixMicro(micros); err == nil && micros >= 0 && at.Year() < 10000 {
-			query = query.Where(after, at, seq)
-		} else {
-			return Page[T]{}, models.Invalid("cursor", "is not a nextCursor that this list gave")
+		at := time.UnixMicro(micros)
+		if err != nil || micros < 0 || at.Year() >= 10000 {
+			return nil, models.Invalid("cursor", "is not a nextCursor that this list gave")
 		}
+		query = query.Where(after, at, seq)
 	}
-	limit := min(p.Limit, MaxLimit)
-	if limit <= 0 {
-		limit = DefaultLimit
-	}
-	items := []T{}
-	if err := query.Order(order).Limit(limit + 1).Find(&items).Error; err != nil {
+	return query.Order(order).Limit(p.size() + 1), nil
+}
+
+func page[T row](query *gorm.DB, p Paging) (Page[T], error) {
+	query, err := p.window(query)
+	if err != nil {
 		return Page[T]{}, err
 	}
-	if len(items) <= limit {
+	items, size := []T{}, p.size()
+	if err := query.Find(&items).Error; err != nil {
+		return Page[T]{}, err
+	}
+	if len(items) <= size {
 		return Page[T]{Items: items}, nil
 	}
-	return Page[T]{Items: items[:limit], NextCursor: Cursor(items[limit-1].Base())}, nil
+	return Page[T]{Items: items[:size], NextCursor: Cursor(items[size-1].Base())}, nil
 }

@@ -62,7 +62,7 @@ func (s *Store) Postpone(ctx context.Context, id string, until time.Time) error 
 
 // QueuedInScope returns the rows of d's automation that wait to start in d's scope, d aside.
 func (s *Store) QueuedInScope(ctx context.Context, d models.Decision) ([]models.Decision, error) {
-	return find[models.Decision](ctx, s, "seq", queuedStarts+"endpoint_id = ? AND scope_key = ? AND automation_id = ? AND id <> ?",
+	return find[models.Decision](ctx, s, "seq", queuedStarts+"endpoint_id = ? AND scope_key = ?"+ofAutomation+" AND id <> ?",
 		d.EndpointID, d.ScopeKey, d.AutomationID, d.ID)
 }
 
