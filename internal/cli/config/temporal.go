@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 
@@ -37,7 +38,7 @@ func temporalFlags(flags *pflag.FlagSet) func(console.Env) (client.Options, erro
 		}
 		address := env["TEMPORAL_ADDRESS"]
 		if address == "" {
-			return client.Options{Namespace: env["TEMPORAL_NAMESPACE"]}, nil
+			return client.Options{Namespace: cmp.Or(env["TEMPORAL_NAMESPACE"], client.DefaultNamespace)}, nil
 		}
 		if err := checkAddr(address, "temporal:7233"); err != nil {
 			return client.Options{}, settings{flags}.blame("temporal-address", err)
@@ -50,6 +51,7 @@ func temporalFlags(flags *pflag.FlagSet) func(console.Env) (client.Options, erro
 		if err != nil {
 			return options, fmt.Errorf("the TEMPORAL_ settings: %w", err)
 		}
+		options.Namespace = cmp.Or(options.Namespace, client.DefaultNamespace)
 		return options, nil
 	}
 }
