@@ -139,10 +139,11 @@ func TestApplyRefuses(t *testing.T) {
 		require.Contains(t, refuse("automations", automationEntry("a", object{"template": "shared"})).invalid("automations[0].template"), "globalTemplate")
 		require.Contains(t, tm.lead.post(tm.path+"/apply", with(automationEntries("a"), object{"prune": true})).invalid("automations[0].endpoint"), "pruned")
 
-		// The automation is unchanged, and the template no longer has its input.
+		// The automation is unchanged, and the template no longer takes its input.
+		strict := with(maps.Clone(bare), object{"inputSchema": object{"type": "object", "properties": object{"host": object{"type": "integer"}}}})
 		mapped := []object{automationEntry("a", object{"inputs": object{"host": "db-1"}})}
 		tm.applied(object{"automations": mapped})
-		tm.lead.post(tm.path+"/apply", object{"templates": []object{bare}, "automations": mapped}).invalid("automations[0].inputs.host")
+		tm.lead.post(tm.path+"/apply", object{"templates": []object{strict}, "automations": mapped}).invalid("automations[0].inputs.host")
 
 		tm.lead.create(tm.path+"/event-endpoints", object{"name": "alerts"})
 		require.Contains(t, refuse("endpoints", object{"name": "alerts"}).invalid("endpoints[0].name"), "rename")

@@ -67,6 +67,7 @@ func rulesFor(tm team, caller user) []rule {
 		{"GET" + at, member, ok, "", nil},
 		{"PATCH" + at, admin, ok, "", renamed},
 		{"PUT" + at + settingPath, admin, ok, "", object{"value": true}},
+		{"GET" + at + "/export", member, ok, "", nil},
 		{"GET" + at + "/audit", lead, ok, "", nil},
 		{"GET" + at + "/members", member, ok, "", nil},
 		{"POST" + at + "/members", lead, created, "", object{"email": spare.email}},
@@ -96,7 +97,6 @@ func rulesFor(tm team, caller user) []rule {
 		{"PATCH" + at + "/automations/:id", lead, ok, tm.automation, renamed},
 		{"POST" + at + "/automations/test", member, ok, "", object{"automationId": tm.automation, "sample": "{}"}},
 		{"POST" + at + "/automations/backtest", member, ok, "", object{"automation": tm.automationBody(nil)}},
-		{"GET" + at + "/export", member, ok, "", nil},
 		{"POST" + at + "/apply", lead, ok, "", object{"endpoints": []object{{"name": "applied"}}}},
 
 		{"GET" + at + "/decisions", member, ok, "", nil},

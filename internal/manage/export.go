@@ -1,6 +1,7 @@
 package manage
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"reflect"
@@ -33,11 +34,7 @@ func (s *Service) Export(ctx context.Context, actor Actor, teamID string) (Manif
 	m.Endpoints, errs[1] = entriesOf(inv.Endpoints, x.endpoint)
 	m.Templates, errs[2] = entriesOf(ownTemplates(inv), x.template)
 	m.Automations, errs[3] = entriesOf(inv.Automations, x.automation)
-	err = allProblems(errs[:]...)
-	if models.CodeOf(err) == models.CodeInvalidRequest {
-		return Manifest{}, conflict("an export goes by name: %v", err)
-	}
-	return m, err
+	return m, cmp.Or(errs[:]...)
 }
 
 func entriesOf[T any](rows []T, export func(T) (json.RawMessage, error)) ([]json.RawMessage, error) {
@@ -125,14 +122,16 @@ func (x exporter) automation(a models.Automation) (json.RawMessage, error) {
 	if c, ok := x.repositories[textOf(a.TargetConnectionID)]; ok {
 		errs = append(errs, x.names.repositories.label(entry, "repository", c.Name))
 	}
-	return entry.ordered(fieldOrder[models.AutomationSpec](fieldOrder[references]("name")...)), allProblems(errs...)
+	return entry.ordered(fieldOrder[models.AutomationSpec](fieldOrder[references]("name")...)), cmp.Or(errs...)
 }
 
 // label writes a name into an entry, and fails unless that name leads back to one row.
 func (n named[T]) label(entry fields, field, name string) error {
 	entry[field] = quoted(NameKey(name))
-	_, _, err := n.find(field, name)
-	return err
+	if _, _, err := n.find(field, name); err != nil {
+		return conflict("an export goes by name, and %s", n.ambiguity(name))
+	}
+	return nil
 }
 
 // departures returns the fields that turn base into spec.

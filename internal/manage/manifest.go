@@ -3,6 +3,7 @@ package manage
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -59,8 +60,12 @@ func (n named[T]) find(field, name string) (row T, found bool, err error) {
 	case 1:
 		return rows[0], true, nil
 	default:
-		return row, false, models.Invalid(field, "%d %s are named %q: rename all but one first", len(rows), n.kind, name)
+		return row, false, models.Invalid(field, "%s", n.ambiguity(name))
 	}
+}
+
+func (n named[T]) ambiguity(name string) string {
+	return fmt.Sprintf("%d %s are named %q: rename all but one first", len(n.rows[NameKey(name)]), n.kind, name)
 }
 
 // set makes row the only one of its name.

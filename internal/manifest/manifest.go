@@ -12,9 +12,9 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -50,7 +50,7 @@ func (f *File) errorAt(node *yaml.Node, format string, args ...any) error {
 	return &Error{f.name, node.Line, fmt.Sprintf(format, args...)}
 }
 
-// Read parses a file in UTF-8 or UTF-16, and puts its secrets' values in. The name is for messages.
+// Read parses a file, and puts its secrets' values in. The name is for messages.
 func Read(name string, data []byte, secrets Secrets) (*File, error) {
 	f := &File{name: name}
 	if err := f.parse(data); err != nil {
@@ -67,54 +67,61 @@ func Read(name string, data []byte, secrets Secrets) (*File, error) {
 }
 
 func (f *File) parse(data []byte) error {
+	found, err := documents(data)
+	switch {
+	case err != nil:
+		return f.syntaxError(err, data)
+	case len(found) == 0:
+		// Taken as a manifest of nothing, a download that failed would prune everything.
+		return &Error{f.name, 1, "the file is empty"}
+	case len(found) > 1:
+		return f.errorAt(found[1], "a second document starts here: a manifest is one")
+	}
+	f.root = found[0].Content[0]
+	return nil
+}
+
+// documents leaves out the empty ones, such as follows a last ---.
+func documents(data []byte) (found []*yaml.Node, _ error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	for {
-		var document yaml.Node
-		err := decoder.Decode(&document)
-		switch {
-		case errors.Is(err, io.EOF) && f.root == nil:
-			// Taken as a manifest of nothing, a download that failed would prune everything.
-			return &Error{f.name, 1, "the file is empty"}
+		document := &yaml.Node{}
+		switch err := decoder.Decode(document); {
 		case errors.Is(err, io.EOF):
-			return nil
+			return found, nil
 		case err != nil:
-			return f.syntaxError(err, data)
-		case isNull(document.Content[0]):
-		case f.root != nil:
-			return f.errorAt(&document, "a second document starts here: a manifest is one")
-		default:
-			f.root = document.Content[0]
+			return nil, err
+		case !isNull(document.Content[0]):
+			found = append(found, document)
 		}
 	}
 }
 
-var (
-	parserMessage = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
-	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
-	controlChar   = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x{84}\x{86}-\x{9f}]`)
-)
+var parserPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
 
-// syntaxError finds the line for the errors that the parser gives none.
+// syntaxError blames the first line up to which the file already fails this way. The parser's own
+// line is missing, one short, or that of the enclosing block, depending on the mistake.
 func (f *File) syntaxError(err error, data []byte) error {
-	parts := parserMessage.FindStringSubmatch(err.Error())
-	if parts == nil {
-		return fmt.Errorf("%s: %w", f.name, err)
+	var ends []int
+	end := 0
+	for line := range bytes.Lines(data) {
+		end += len(line)
+		ends = append(ends, end)
 	}
-	line, _ := strconv.Atoi(parts[1])
-	cause := parts[2]
-	firstLine := func(guilty func([]byte) bool) int {
-		return slices.IndexFunc(bytes.Split(data, []byte("\n")), guilty) + 1
-	}
-	switch anchor := unknownAnchor.FindStringSubmatch(cause); {
+	index := sort.Search(len(ends)-1, func(i int) bool {
+		_, early := documents(data[:ends[i]])
+		return early != nil && early.Error() == err.Error()
+	})
+	cause := parserPrefix.ReplaceAllString(err.Error(), "")
+	switch {
 	case strings.Contains(cause, "UTF-8"):
-		line, cause = firstLine(func(text []byte) bool { return !utf8.Valid(text) }), "the text is not UTF-8: save the file as that"
-	case strings.Contains(cause, "control characters"):
-		line = firstLine(controlChar.Match)
-	case anchor != nil:
-		line = firstLine(func(text []byte) bool { return bytes.Contains(text, []byte("*"+anchor[1])) })
-		cause += ": put quotes around text that starts with *"
+		cause = "the text is not UTF-8: save the file as that"
+	case strings.HasPrefix(cause, "unknown anchor"), strings.Contains(cause, "alphabetic or numeric"):
+		cause += ": put quotes around text that starts with * or &"
+	case strings.Contains(cause, "cannot start any token"):
+		cause += ": indent with spaces, and put quotes around text that starts with @, % or `"
 	}
-	return &Error{f.name, max(line, 1), cause}
+	return &Error{f.name, index + 1, cause}
 }
 
 // Explain turns the server's refusal of the manifest into one error for each line at fault.

@@ -108,6 +108,8 @@ func TestMistakesNameTheirLineAndCause(t *testing.T) {
 		{"endpoints:\n- name: a\n\tpreset: b", "team.yaml:3: found a tab character"},
 		{"endpoints:\n- name: a\n- name: b: c", "team.yaml:3: mapping values are not allowed"},
 		{"endpoints:\n- name: a\n  preset: b\n- name: c\n  preset: d\n enabled: true\n", "team.yaml:6: did not find expected key"},
+		{"endpoints:\n- name: a\n- name: \"b\n- name: c\n- name: d\n", "team.yaml:3: found unexpected end of stream"},
+		{"endpoints:\n- name: a\n- idPointer: [/a, /b\n- name: c\n- name: d\n", "team.yaml:3: did not find expected ',' or ']'"},
 		{"endpoints:\n- name: a\n- name: caf\xe9 noir", "team.yaml:3: the text is not UTF-8"},
 		{"endpoints:\n- name: a\n- name: \x1b", "team.yaml:3: control characters"},
 		{"endpoints:\n- name: a\n  maxBodyBytes: 010", "team.yaml:3: 010 is ambiguous"},

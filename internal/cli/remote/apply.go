@@ -75,6 +75,9 @@ Entries go by name, automations in order of precedence. sluice export writes suc
 
 func (s *session) readManifest(ctx context.Context, path string) (*manifest.File, error) {
 	data, err := s.Read(ctx, path, manifest.MaxBytes)
+	if err == nil {
+		data, err = console.Text(data)
+	}
 	if err != nil {
 		return nil, err
 	}
