@@ -1,13 +1,19 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"go.temporal.io/api/workflowservice/v1"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"sluice/internal/client"
 	"sluice/internal/server"
@@ -131,4 +137,32 @@ func TestASenderWaitsAsLongAsItsEndpointSays(t *testing.T) {
 		return nil
 	}))
 	a.awaitOutcome(hasty.rows()[0].ID, models.Started)
+}
+
+func TestAStartWhoseAnswerIsLostMakesOneRun(t *testing.T) {
+	eachApp(t, func(t *testing.T, a *app) {
+		var mended atomic.Bool
+		loseAnswers := func(ctx context.Context, method string, request, reply any, c *grpc.ClientConn, next grpc.UnaryInvoker, options ...grpc.CallOption) error {
+			err := next(ctx, method, request, reply, c, options...)
+			if start, ok := request.(*workflowservice.StartWorkflowExecutionRequest); ok && start.GetTaskQueue().GetName() == teamQueue && !mended.Load() {
+				return status.Error(codes.Unavailable, "the answer was lost")
+			}
+			return err
+		}
+		a.restart(func(c *server.Config) {
+			c.Temporal.ConnectionOptions.DialOptions = []grpc.DialOption{grpc.WithChainUnaryInterceptor(loseAnswers)}
+		})
+		startTeamWorker(t, a.temporal)
+		d := a.starting(quickWorkflow, object{"answerWithinMs": 100}, nil)
+		body := asJSON(t, numbered("1"))
+		d.send(body, nil)
+		a.requireRuns(1)
+		eventually(t, "a redelivery to be told", func() bool { return d.send(body, nil).Status == http.StatusServiceUnavailable })
+		require.Equal(t, map[models.Outcome]int{models.Starting: 1}, countOutcomes(d.rows()))
+
+		mended.Store(true)
+		require.Equal(t, map[models.Outcome]int{models.Started: 1}, countOutcomes(a.awaitIdle()))
+		require.True(t, d.post(numbered("1")).Duplicate)
+		a.requireRuns(1)
+	})
 }

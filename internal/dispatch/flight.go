@@ -21,6 +21,7 @@ const (
 
 // flight is this process's one attempt to get a row through its workflow. Any number of callers wait on it.
 type flight struct {
+	began  time.Time
 	landed chan models.Standing
 	// deciding is true while the workflow is known to have started and the row has yet to have its turn.
 	deciding atomic.Bool
@@ -69,7 +70,7 @@ func (d *Dispatcher) launch(ctx context.Context, row models.Decision, after func
 		<-d.slots
 		return f, false
 	}
-	f = &flight{landed: make(chan models.Standing, 1), done: make(chan struct{})}
+	f = &flight{began: time.Now(), landed: make(chan models.Standing, 1), done: make(chan struct{})}
 	d.flights[row.ID] = f
 	d.flying.Go(func() {
 		ctx, cancel := context.WithTimeout(d.life, flightTimeout)

@@ -7,8 +7,12 @@ import (
 	"sluice/models"
 )
 
-// grace is how long past its deadline a caller waits for a start that is under way, before calling it unanswered.
-const grace = 800 * time.Millisecond
+const (
+	// grace is how long past its deadline a caller waits for a start that is under way, before calling it unanswered.
+	grace = 800 * time.Millisecond
+	// promptly is how soon a row gets its flight unless it has to wait for a slot.
+	promptly = 100 * time.Millisecond
+)
 
 // Result is how far a row got in the time its caller had.
 type Result struct {
@@ -22,6 +26,7 @@ type Result struct {
 
 // Settle starts the rows' workflows in order, and waits for their outcomes until the deadline.
 func (d *Dispatcher) Settle(ctx context.Context, rows []models.Decision, deadline time.Time) []Result {
+	asked := time.Now()
 	inTime, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	flights := make([]*flight, len(rows))
@@ -32,27 +37,29 @@ func (d *Dispatcher) Settle(ctx context.Context, rows []models.Decision, deadlin
 	defer cancel()
 	results := make([]Result, len(rows))
 	for i, f := range flights {
+		late := f != nil && f.began.Sub(asked) > promptly
 		// A caller may have longer to wait than one flight lasts.
 		for f != nil && f.wait(inTime) && f.timedOut && inTime.Err() == nil {
 			f, _ = d.launch(inTime, rows[i], func() {})
 		}
-		results[i] = d.result(inTime, inGrace, f)
+		results[i] = result(inTime, inGrace, f, late, d.temporal.Healthy)
 	}
 	return results
 }
 
-func (d *Dispatcher) result(inTime, inGrace context.Context, f *flight) Result {
+// result tells load from trouble. A late flight had only part of the caller's time, so its being unfinished says nothing about Temporal.
+func result(inTime, inGrace context.Context, f *flight, late bool, healthy func() bool) Result {
 	switch {
-	case f == nil:
-	case f.wait(inTime), d.temporal.Healthy() && !f.deciding.Load() && f.wait(inGrace):
+	case f == nil, late && !f.wait(inTime):
+	case f.wait(inTime), healthy() && !f.deciding.Load() && f.wait(inGrace):
 		if f.err == nil || !f.deciding.Load() {
 			return Result{Standing: f.standing, Stalled: f.err != nil}
 		}
 	case !f.deciding.Load():
 		return Result{Stalled: true}
 	}
-	healthy := d.temporal.Healthy()
-	return Result{Waiting: healthy, Stalled: !healthy}
+	well := healthy()
+	return Result{Waiting: well, Stalled: !well}
 }
 
 // wait reports whether the flight is over by the time ctx ends.
