@@ -73,7 +73,7 @@ func rowsOf(conditions []models.Condition) []conditionRow {
 func isPattern(op models.Op) bool { return op == models.OpGlob || op == models.OpRegex }
 
 func formatOperand(op models.Op, value models.Value) string {
-	if isPattern(op) && parseOperand(op, value.Text).Text == value.Text && !strings.ContainsAny(value.Text, "\r\n") {
+	if isPattern(op) && value.Text != "" && parseOperand(op, value.Text).Text == value.Text && !strings.ContainsAny(value.Text, "\r\n") {
 		return value.Text
 	}
 	return literal.format(encode(value))

@@ -174,20 +174,21 @@ func (k kind) format(value json.RawMessage) string {
 	return string(value)
 }
 
-// encode is for values that always marshal. It leaves <, > and & as they were typed.
+// encode is for values that always marshal.
 func encode(value any) json.RawMessage {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return bytes.TrimSpace(out.Bytes())
+	data, _ := json.Marshal(value)
+	return laidOut(data)
 }
 
 // indented lays JSON out for reading.
-func indented(value json.RawMessage) string {
-	out, err := jsontext.AppendFormat(nil, []byte(value), jsontext.WithIndent("  "), jsontext.AllowDuplicateNames(true))
+func indented(value json.RawMessage) string { return string(laidOut(value, jsontext.WithIndent("  "))) }
+
+// laidOut drops needless escapes, so that <, > and & read as they were typed. What is not
+// well-formed stays as it is, for package manage to refuse.
+func laidOut(data []byte, layout ...jsontext.Options) []byte {
+	out, err := jsontext.AppendFormat(nil, data, layout...)
 	if err != nil {
-		return string(value)
+		return data
 	}
-	return string(out)
+	return out
 }

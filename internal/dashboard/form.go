@@ -44,6 +44,9 @@ func (d document) take(path string) json.RawMessage {
 	return value
 }
 
+// takeFlag is take for a checkbox.
+func (d document) takeFlag(path string) bool { return string(d.take(path)) == "true" }
+
 // documentOf is the inverse of patch, for a stored value.
 func documentOf(value any) document {
 	var whole document

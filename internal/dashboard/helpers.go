@@ -20,6 +20,7 @@ var helpers = template.FuncMap{
 	"asset":        func(name string) string { return "/static/" + name + "?v=" + assetVersion() },
 	"decisionPath": models.DecisionPath,
 	"outcome":      outcomeWords,
+	"advice":       func(o models.Outcome) string { return advice[o] },
 	"status":       statusWords,
 	"cause":        causeWords,
 	"verification": verification,

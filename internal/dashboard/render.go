@@ -56,9 +56,10 @@ type view struct {
 	// Teams are the first few that the actor can switch to.
 	Teams []manage.Team
 	// Admins are whom to ask while the team is switched off or inactive.
-	Admins []string
-	Nav    []navGroup
-	Flash  flash
+	Admins     []string
+	TemporalUp bool
+	Nav        []navGroup
+	Flash      flash
 	// Base is the team's path, and Here the page's own with its query.
 	Base, Here string
 	CSRF       string
@@ -81,6 +82,7 @@ func (v *visit) render(status int, name, title string, page any) error {
 		}
 		data.Teams, data.Nav, data.Flash, data.CSRF = teams.Items, v.nav(teams.Items), v.takeFlash(), v.Keys.CSRF(v.session)
 	}
+	data.TemporalUp = v.Manage.TemporalUp()
 	if v.team.ID != "" && (!v.team.Active || !v.team.InboundEventsOn) {
 		var err error
 		if data.Admins, err = v.Manage.Admins(v.ctx, v.actor, v.team.ID); err != nil {

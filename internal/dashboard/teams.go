@@ -64,7 +64,7 @@ func (v *visit) newTeam() error {
 	)}}
 	e.current = map[string]bool{"on": true}
 	e.save = func(doc document) (err error) {
-		name, on := doc.take("organization"), string(doc.take("on")) == "true"
+		name, on := doc.take("organization"), doc.takeFlag("on")
 		var org models.Organization
 		if len(orgs) == 0 || textOf(doc["organizationId"]) == another {
 			if org, err = v.Manage.CreateOrganization(v.ctx, v.actor, document{"name": name}.patch()); err != nil {

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
+	"unicode/utf8"
 
 	"sluice/internal/manage"
 	"sluice/models"
@@ -50,6 +52,10 @@ func (s *site) handle(who audience, serve func(*visit) error) http.Handler {
 func (v *visit) admit(who audience) (err error) {
 	if v.origins.Check(v.r) != nil {
 		return errForged
+	}
+	// PostgreSQL would answer such text with an error.
+	if address, err := url.QueryUnescape(v.r.URL.RequestURI()); err != nil || !utf8.ValidString(address) || strings.ContainsRune(address, 0) {
+		return errNoPage
 	}
 	if err := v.authenticate(); err != nil && who != anyone {
 		return err

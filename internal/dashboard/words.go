@@ -26,21 +26,21 @@ type words struct {
 }
 
 var outcomes = map[models.Outcome]words{
-	models.Pending:       {"Pending", info, "The event is on disk and is about to be decided."},
+	models.Pending:       {"Pending", info, "The event is on disk and waits to be decided."},
 	models.Queued:        {"Queued", info, "The event waits, and passes every guard again at its turn."},
 	models.Starting:      {"Starting", info, "The run is decided, and Temporal is being asked to start it."},
 	models.Started:       {"Started", good, "The event passed every guard and started a run."},
 	models.RunSignalled:  {"Signalled a run", info, "The event was passed to its subject's run."},
 	models.RunCancelled:  {"Cancelled a run", info, "The event cancelled its subject's run."},
-	models.FailedToStart: {"Failed to start", bad, "The run could not be started. Fix the cause, then decide again."},
+	models.FailedToStart: {"Failed to start", bad, "The run could not be started."},
 
 	models.SuppressedPrecondition: {"Switched off", warn, "Something that the run needs was off or gone."},
 	models.SuppressedResolved:     {"Resolved", warn, "The event was called off before it ran."},
-	models.SuppressedBudget:       {"Over budget", warn, "The organization's monthly budget does not cover the run. An admin can raise it."},
-	models.SuppressedSameSubject:  {"Same subject", warn, "The subject already has its run. The automation sets how long that lasts."},
-	models.SuppressedCooldown:     {"In cooldown", warn, "A run for the scope started too recently. The automation can queue such events instead."},
-	models.SuppressedInFlight:     {"Run in flight", warn, "The scope's last run had not ended. The automation can queue such events instead."},
-	models.SuppressedDailyCap:     {"Daily cap", warn, "The automation had used its runs for the day. It can queue such events instead."},
+	models.SuppressedBudget:       {"Over budget", warn, "The organization's monthly budget does not cover the run."},
+	models.SuppressedSameSubject:  {"Same subject", warn, "The subject already has its run."},
+	models.SuppressedCooldown:     {"In cooldown", warn, "A run for the scope started too recently."},
+	models.SuppressedInFlight:     {"Run in flight", warn, "The scope's last run had not ended."},
+	models.SuppressedDailyCap:     {"Daily cap", warn, "The automation had used its runs for the day."},
 	models.SuppressedSuperseded:   {"Superseded", warn, "A later event took this one's place in the queue."},
 	models.SuppressedNoRun:        {"No run to act on", warn, "The subject had no open or waiting run."},
 
@@ -48,6 +48,17 @@ var outcomes = map[models.Outcome]words{
 	"unknown":  {"Unknown", neutral, "A condition reads a value that was never recorded."},
 	"ignored":  {"Ignored", neutral, "No automation would select the event."},
 	"shadowed": {"Taken by another", neutral, "An automation that is tried earlier would take the event."},
+}
+
+// advice is what to change, for the outcomes that a setting decides.
+var advice = map[models.Outcome]string{
+	models.FailedToStart:          "Fix the cause, then decide again.",
+	models.SuppressedPrecondition: "Switch it back on, then decide again.",
+	models.SuppressedBudget:       "An admin can raise the organization's budget.",
+	models.SuppressedSameSubject:  "The automation's guards set how long one run blocks its subject.",
+	models.SuppressedCooldown:     "The automation's guards can queue such events instead.",
+	models.SuppressedInFlight:     "The automation's guards can queue such events, or let runs overlap.",
+	models.SuppressedDailyCap:     "The automation's guards can raise the cap, or queue such events instead.",
 }
 
 func outcomeWords(o models.Outcome) words { return cmp.Or(outcomes[o], words{string(o), neutral, ""}) }

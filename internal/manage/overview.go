@@ -106,3 +106,6 @@ func (s *Service) ExplainDecision(ctx context.Context, actor Actor, teamID, id s
 	}
 	return e, err
 }
+
+// TemporalUp reports whether Temporal answered this process's last probe.
+func (s *Service) TemporalUp() bool { return s.runs.Healthy() }
