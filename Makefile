@@ -5,7 +5,7 @@ TESTFLAGS ?=
 STAMP := -X sluice/internal/cli.version=$(VERSION)
 
 .DEFAULT_GOAL := help
-.PHONY: help build test test-senders lint dist clean
+.PHONY: bench help build test test-senders lint dist clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -24,6 +24,9 @@ test-senders: ## Test against a real Alertmanager and a real Gitea, both from PA
 lint: ## Run go vet and golangci-lint
 	go vet ./...
 	golangci-lint run
+
+bench: ## Measure speed on both databases; BENCHFLAGS='-suite scale,sizes,memory' runs the rest
+	go run ./bench $(BENCHFLAGS)
 
 dist: ## Build release archives for PLATFORMS, with checksums, into dist/
 	rm -rf dist

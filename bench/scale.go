@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"net/url"
 	"time"
 
 	"sluice/internal/client"
@@ -78,53 +77,4 @@ func (s *subject) settled(ctx context.Context) error {
 		unfinished := call[client.List[models.Decision]](ctx, s, http.MethodGet, s.team("/decisions?limit=1&outcome=PENDING,STARTING"), nil)
 		return len(unfinished.Items) == 0, s.err
 	})
-}
-
-func (s *subject) timeReads(ctx context.Context, busy door) error {
-	ago := func(days int) string { return url.QueryEscape(time.Now().AddDate(0, 0, -days).Format(time.RFC3339)) }
-	old := call[client.List[models.Decision]](ctx, s, http.MethodGet, s.team("/decisions?until="+ago(40)), nil)
-	if s.err != nil {
-		return s.err
-	}
-	one, ofBusy := old.Items[0], "endpointId="+busy.id
-	filters := [][2]string{
-		{"all", ""},
-		{"500 at once", "limit=500"},
-		{"a late page", "cursor=" + *old.NextCursor},
-		{"a period", "since=" + ago(50) + "&until=" + ago(40)},
-		{"endpoint", ofBusy},
-		{"automation", "automationId=" + one.AutomationID},
-		{"outcome", "outcome=QUEUED"},
-		{"two rare outcomes", "outcome=FAILED_TO_START,SUPPRESSED_BUDGET"},
-		{"run status", "runStatus=FAILED"},
-		{"event id", "eventId=" + one.EventID},
-		{"subject", "subject=" + one.EventID},
-		{"endpoint, and an outcome it never had", ofBusy + "&outcome=QUEUED"},
-		{"endpoint, and a run status it never had", ofBusy + "&runStatus=FAILED"},
-		{"endpoint and event id", ofBusy + "&eventId=" + one.EventID},
-		{"an outcome and a run status that never meet", "outcome=SUPPRESSED_COOLDOWN&runStatus=COMPLETED"},
-	}
-	reads := [][2]string{
-		{"Endpoints", s.team("/event-endpoints")},
-		{"Automations", s.team("/automations")},
-		{"Activity", s.team("/event-endpoints/" + busy.id + "/activity")},
-		{"Audit", s.team("/audit")},
-		{"Organizations", "/organizations"},
-		{"One decision", s.team("/decisions/" + one.ID)},
-	}
-	for _, filter := range filters {
-		reads = append(reads, [2]string{"Decisions: " + filter[0], s.team("/decisions?" + filter[1])})
-	}
-	header("Read", "p50")
-	for _, read := range reads {
-		took, err := median(ctx, 11, 0, func(ctx context.Context) error {
-			call[struct{}](ctx, s, http.MethodGet, read[1], nil)
-			return s.err
-		})
-		if err != nil {
-			return err
-		}
-		row(read[0], millis(took))
-	}
-	return nil
 }

@@ -31,6 +31,7 @@ var jobs = []job{
 	{"A batch, accepted on disk", "items", 500, prepareBatch("steps", pending), 1},
 	{"Bulk Decide again, until all are queued", "decisions", 500, prepareBulkRetry, 1},
 	{"Backtest", "decisions", 10_000, prepareBacktest, 3},
+	{"Apply, all new", "automations", 100, prepareApply, 1},
 	{"Pruning", "decisions", 10_000, preparePrune, 1},
 }
 
@@ -104,6 +105,24 @@ func prepareBacktest(ctx context.Context, s *subject, rows int) (operation, erro
 		result := call[manage.BacktestResult](ctx, s, http.MethodPost, s.team("/automations/backtest"), object{"automation": draft})
 		return s.counted(result.Decisions, rows+1)
 	}, err
+}
+
+// prepareApply has an endpoint for every ten automations.
+func prepareApply(_ context.Context, s *subject, size int) (operation, error) {
+	var endpoints, automations []object
+	template := object{"name": newID(), "kind": "steps", "steps": []object{{"name": "nothing", "wait": object{"seconds": 0}}}}
+	for i := range size {
+		if i%10 == 0 {
+			endpoints = append(endpoints, object{"name": newID(), "preset": "github"})
+		}
+		automations = append(automations, object{
+			"name": newID(), "endpoint": endpoints[i/10]["name"], "template": template["name"], "filters": object{"eventTypes": []string{newID()}},
+		})
+	}
+	return func(ctx context.Context) error {
+		manifest := object{"endpoints": endpoints, "templates": []object{template}, "automations": automations}
+		return s.counted(len(call[manage.Applied](ctx, s, http.MethodPost, s.team("/apply"), manifest).Edits), len(endpoints)+1+size)
+	}, nil
 }
 
 func preparePrune(ctx context.Context, s *subject, rows int) (operation, error) {

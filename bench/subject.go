@@ -117,7 +117,7 @@ func (s *subject) endpoint(ctx context.Context, fields object) door {
 
 // automation selects one type by one condition, and maps one field.
 func automation(d door, eventType, templateID string, fields object) object {
-	body := object{"name": eventType, "templateId": templateID, "filters": object{
+	body := object{"name": d.id + " " + eventType, "templateId": templateID, "filters": object{
 		"endpointId": d.id, "eventTypes": []string{eventType}, "fields": object{"summary": "/summary"},
 		"match": []object{{"pointer": "/severity", "op": "eq", "value": "critical"}},
 	}}
