@@ -1,11 +1,13 @@
 VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 TESTFLAGS ?=
+CHAOSFLAGS ?=
+FUZZTIME  ?= 30s
 
 STAMP := -X sluice/internal/cli.version=$(VERSION)
 
 .DEFAULT_GOAL := help
-.PHONY: bench help build test test-senders lint dist clean
+.PHONY: bench help build test test-senders chaos fuzz lint dist clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -20,6 +22,16 @@ test: ## Run every Go test, on SQLite and on a throwaway PostgreSQL
 
 test-senders: ## Test against a real Alertmanager and a real Gitea, both from PATH
 	go test -count=1 -tags senders -run '^TestSender' $(TESTFLAGS) ./e2e
+
+chaos: ## Kill, freeze and cut real processes under load, and check that no event is lost or doubled
+	go run ./chaos $(CHAOSFLAGS)
+
+# go test fuzzes one target of one package at a time.
+fuzz: ## Run every fuzz target for FUZZTIME
+	@set -e; for found in $$(grep -rEo --include='*_test.go' --exclude-dir='.?*' '^func Fuzz[A-Za-z0-9_]*' . | sed 's/func //'); do \
+		echo "$$found"; \
+		go test -run '^$$' -fuzz "^$${found#*:}\$$" -fuzztime $(FUZZTIME) "$$(dirname "$${found%:*}")"; \
+	done
 
 lint: ## Run go vet and golangci-lint
 	go vet ./...
