@@ -69,8 +69,8 @@ type process struct {
 }
 
 // start opens everything, with the quickest ways to fail first.
-func start(ctx context.Context, con *console.Console, cfg config.Serve, opened *cleanup) (p *process, err error) {
-	p = &process{cfg: cfg}
+func start(ctx context.Context, con *console.Console, cfg config.Serve, opened *cleanup) (_ *process, err error) {
+	p := &process{cfg: cfg}
 	s := &p.cfg.Server
 	s.Version = buildVersion()
 
