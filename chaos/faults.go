@@ -20,15 +20,10 @@ type fault struct {
 	mend      func(context.Context) error
 }
 
+// faultKinds has each kill twice, since a crash has the most moments to go wrong in.
 func (w *world) faultKinds() (kinds []fault) {
 	for _, r := range w.replicas {
-		// Like any supervisor, this tries again: Sluice does not start while its database is down.
-		restart := func(ctx context.Context) error {
-			return eventually(ctx, time.Minute, func() error { return r.Start(ctx) })
-		}
-		// Twice, since a crash of Sluice itself has the most moments to go wrong in.
-		kinds = append(kinds, fault{r.name, "killed", r.Kill, restart}, fault{r.name, "killed", r.Kill, restart})
-		kinds = append(kinds, freezing(r.name, r.Signal))
+		kinds = append(kinds, killing(r.name, r), killing(r.name, r), freezing(r.name, r))
 		for _, l := range r.links {
 			part, mend := r.name+" to "+l.part, func(context.Context) error { l.mend(); return nil }
 			kinds = append(kinds,
@@ -39,9 +34,8 @@ func (w *world) faultKinds() (kinds []fault) {
 	if w.postgres != nil {
 		kinds = append(kinds, w.postgresKilled(), w.postgresKilled(), w.postgresFrozen())
 	}
-	if t := w.temporal; t != nil {
-		killed := fault{"Temporal", "killed", t.kill, t.start}
-		kinds = append(kinds, killed, killed, freezing("Temporal", func(s syscall.Signal) error { return t.cmd.Process.Signal(s) }))
+	if w.temporal != nil {
+		kinds = append(kinds, killing("Temporal", w.temporal), killing("Temporal", w.temporal), freezing("Temporal", w.temporal))
 	}
 	return kinds
 }
@@ -54,8 +48,15 @@ func (w *world) postgresFrozen() fault {
 	return fault{"PostgreSQL", "frozen", w.postgres.Freeze, func(context.Context) error { return w.postgres.Thaw() }}
 }
 
-func freezing(part string, send func(syscall.Signal) error) fault {
-	return fault{part, "frozen", func() error { return send(syscall.SIGSTOP) }, func(context.Context) error { return send(syscall.SIGCONT) }}
+func killing(part string, p process) fault {
+	// Like any supervisor, this tries again: Sluice does not start while its database is down.
+	return fault{part, "killed", p.Kill, func(ctx context.Context) error {
+		return eventually(ctx, time.Minute, func() error { return p.Start(ctx) })
+	}}
+}
+
+func freezing(part string, p process) fault {
+	return fault{part, "frozen", func() error { return p.Signal(syscall.SIGSTOP) }, func(context.Context) error { return p.Signal(syscall.SIGCONT) }}
 }
 
 func (f fault) last(ctx context.Context, length time.Duration) error {

@@ -49,7 +49,7 @@ func main() {
 	var o options
 	chosen := flag.String("run", strings.Join(names, ","), "the scenarios to run")
 	flag.StringVar(&o.binary, "binary", "", "the sluice binary (default: build it)")
-	flag.StringVar(&o.temporalCLI, "temporal", "temporal", "the Temporal CLI, whose server is the outside Temporal")
+	flag.StringVar(&o.temporalCLI, "temporal", "", "a Temporal CLI to be the outside Temporal (default: the server inside another sluice process)")
 	flag.Uint64Var(&o.seed, "seed", 1, "fixes the events and the faults, though not the scheduling of the processes")
 	flag.IntVar(&o.events, "events", 20_000, "events for the replicas; a one-process shape gets a tenth")
 	flag.IntVar(&o.faults, "faults", 50, "faults for the replicas; a one-process shape gets a tenth")

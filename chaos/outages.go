@@ -35,7 +35,7 @@ func temporalDown(ctx context.Context, w *world) error {
 	if err != nil {
 		return err
 	}
-	down := outage{fault{"Temporal", "killed", w.temporal.kill, w.temporal.start}, w.outage, models.CodeStartFailed, answerWithin + time.Second, http.StatusOK}
+	down := outage{killing("Temporal", w.temporal), w.outage, models.CodeStartFailed, answerWithin + time.Second, http.StatusOK}
 	if err := down.play(ctx, s); err != nil {
 		return err
 	}

@@ -2,12 +2,12 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"go.temporal.io/api/workflowservice/v1"
@@ -15,24 +15,50 @@ import (
 	"go.temporal.io/sdk/log"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
+
+	"sluice/internal/proctest"
+	"sluice/internal/secret"
 )
 
-// temporalServer is the Temporal CLI's server, on a SQLite file that it syncs at every commit.
-type temporalServer struct {
+// process is a server that keeps its address and its data from one Start to the next.
+type process interface {
+	Start(context.Context) error
+	Signal(syscall.Signal) error
+	Kill() error
+}
+
+// startTemporal starts the outside Temporal. Unless the CLI is named, that is the server inside one more Sluice process,
+// which has no role that touches an event. On a PostgreSQL of its own it is the faster of the two.
+func (w *world) startTemporal(ctx context.Context, dir string) error {
+	if w.temporalCLI != "" {
+		address, err := freeAddress()
+		if err != nil {
+			return err
+		}
+		w.temporal, w.temporalAddress = &cliServer{program: w.temporalCLI, dir: dir, address: address}, address
+	} else {
+		postgres, err := w.startPostgres(ctx)
+		if err != nil {
+			return err
+		}
+		p, err := proctest.New(w.binary, filepath.Join(dir, "temporal"),
+			"SLUICE_ROLES=admin", "SLUICE_DATABASE_URL="+postgres.URL(database), "SLUICE_MASTER_KEY="+secret.NewKey().Encode())
+		if err != nil {
+			return err
+		}
+		w.temporal, w.temporalAddress = p, p.TemporalAddress
+	}
+	w.undo = append(w.undo, w.temporal.Kill)
+	return w.temporal.Start(ctx)
+}
+
+// cliServer is the Temporal CLI's server, on a SQLite file that it syncs at every commit.
+type cliServer struct {
 	program, dir, address string
 	cmd                   *exec.Cmd
 }
 
-func newTemporalServer(program, dir string) (*temporalServer, error) {
-	program, err := exec.LookPath(program)
-	if err != nil {
-		return nil, fmt.Errorf("%w: install the Temporal CLI, or name it with -temporal", err)
-	}
-	address, err := freeAddress()
-	return &temporalServer{program: program, dir: dir, address: address}, err
-}
-
-func (t *temporalServer) start(ctx context.Context) error {
+func (t *cliServer) Start(ctx context.Context) error {
 	out, err := os.OpenFile(filepath.Join(t.dir, "temporal.log"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 	if err != nil {
 		return err
@@ -41,7 +67,7 @@ func (t *temporalServer) start(ctx context.Context) error {
 	host, port, _ := net.SplitHostPort(t.address)
 	cmd := exec.Command(t.program, "server", "start-dev", "--headless", "--ip", host, "--port", port, "--log-level", "error",
 		"--db-filename", filepath.Join(t.dir, "temporal.db"), "--sqlite-pragma", "journal_mode=WAL", "--sqlite-pragma", "synchronous=FULL")
-	cmd.Env, cmd.Stdout, cmd.Stderr = []string{"HOME=" + t.dir, "TEMPORAL_VERSION_CHECK_DISABLED=true"}, out, out
+	cmd.Env, cmd.Stdout, cmd.Stderr = []string{"HOME=" + t.dir}, out, out
 	if err := cmd.Start(); err != nil {
 		return err
 	}
@@ -59,7 +85,9 @@ func (t *temporalServer) start(ctx context.Context) error {
 	})
 }
 
-func (t *temporalServer) kill() error {
+func (t *cliServer) Signal(signal syscall.Signal) error { return t.cmd.Process.Signal(signal) }
+
+func (t *cliServer) Kill() error {
 	if t.cmd == nil {
 		return nil
 	}

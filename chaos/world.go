@@ -27,9 +27,11 @@ type world struct {
 	options
 	replicas []*replica
 	postgres *testdb.Server
-	temporal *temporalServer
-	team     *teamWorker
-	undo     []func() error
+	temporal process
+	// temporalAddress is that of the outside server or the in-process one.
+	temporalAddress string
+	team            *teamWorker
+	undo            []func() error
 }
 
 // replica is a Sluice process, which reaches the other parts through links of its own.
@@ -42,20 +44,12 @@ type replica struct {
 
 func (w *world) start(ctx context.Context, s shape, dir string) (err error) {
 	if s.postgres {
-		if w.postgres, err = testdb.Start(ctx, testdb.Options{Durable: true}); err != nil {
-			return err
-		}
-		w.undo = append(w.undo, w.postgres.Stop)
-		if err := w.postgres.CreateDatabase(ctx, database); err != nil {
+		if w.postgres, err = w.startPostgres(ctx); err != nil {
 			return err
 		}
 	}
 	if s.outsideTemporal {
-		if w.temporal, err = newTemporalServer(w.temporalCLI, dir); err != nil {
-			return err
-		}
-		w.undo = append(w.undo, w.temporal.kill)
-		if err := w.temporal.start(ctx); err != nil {
+		if err := w.startTemporal(ctx, dir); err != nil {
 			return err
 		}
 	}
@@ -65,15 +59,23 @@ func (w *world) start(ctx context.Context, s shape, dir string) (err error) {
 			return err
 		}
 	}
-	address := w.replicas[0].TemporalAddress
-	if s.outsideTemporal {
-		address = w.temporal.address
+	if !s.outsideTemporal {
+		w.temporalAddress = w.replicas[0].TemporalAddress
 	}
-	if w.team, err = startTeamWorker(address); err != nil {
+	if w.team, err = startTeamWorker(w.temporalAddress); err != nil {
 		return err
 	}
 	w.undo = append(w.undo, w.team.stop)
 	return nil
+}
+
+func (w *world) startPostgres(ctx context.Context) (*testdb.Server, error) {
+	server, err := testdb.Start(ctx, testdb.Options{Durable: true})
+	if err != nil {
+		return nil, err
+	}
+	w.undo = append(w.undo, server.Stop)
+	return server, server.CreateDatabase(ctx, database)
 }
 
 func (w *world) addReplica(ctx context.Context, name, dir, key string) error {
@@ -95,7 +97,7 @@ func (w *world) addReplica(ctx context.Context, name, dir, key string) error {
 		err = connect("PostgreSQL", w.postgres.Addr(), "SLUICE_DATABASE_URL=postgres://postgres@%s/"+database+"?sslmode=disable")
 	}
 	if w.temporal != nil && err == nil {
-		err = connect("Temporal", w.temporal.address, "TEMPORAL_ADDRESS=%s")
+		err = connect("Temporal", w.temporalAddress, "TEMPORAL_ADDRESS=%s")
 	}
 	if err != nil {
 		return err
