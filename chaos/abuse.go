@@ -80,16 +80,16 @@ func abuse(ctx context.Context, w *world) error {
 	if err := errors.Join(err, attacks.Wait(), w.audit(ctx, s), r.Stop()); err != nil {
 		return err
 	}
+	peak := r.PeakResidentBytes()
+	if say("peak resident memory: %d MiB", peak>>20); peak > memoryCap {
+		return fmt.Errorf("the process took more than %d MiB", memoryCap>>20)
+	}
 	if i := slices.IndexFunc(good, func(a answer) bool { return !a.accepted() }); i >= 0 {
 		return fmt.Errorf("the good sender was answered %s: %s", good[i], good[i].Error.Message)
 	}
 	slices.SortFunc(good, func(a, b answer) int { return int(a.took() - b.took()) })
 	say("the good sender: %d calls, all 2xx, median %s, slowest %s",
 		len(good), good[len(good)/2].took().Round(time.Millisecond), good[len(good)-1].took().Round(time.Millisecond))
-	peak := r.PeakResidentBytes()
-	if say("peak resident memory: %d MiB", peak>>20); peak > memoryCap {
-		return fmt.Errorf("the process took more than %d MiB", memoryCap>>20)
-	}
 	return nil
 }
 

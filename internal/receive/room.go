@@ -13,7 +13,8 @@ import (
 
 // A verified body can cost far more than its bytes, when it inflates or splits. Large calls share this much room.
 const (
-	roomPerProcess = 128 << 20
+	// roomPerProcess fits one of the largest calls, so a flood of them cannot take every core either.
+	roomPerProcess = 64 << 20
 	roomWait       = 5 * time.Second
 	// bytesPerItem is about what one item of a split body takes on its way to the ledger.
 	bytesPerItem = 4 << 10
@@ -44,5 +45,5 @@ func roomFor(endpoint *models.EndpointSpec, header http.Header, size int) int64 
 	if endpoint.SplitPointer != nil {
 		need += min(size/len("{},"), event.MaxItems) * bytesPerItem
 	}
-	return int64(need)
+	return int64(min(need, roomPerProcess))
 }

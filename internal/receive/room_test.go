@@ -1,0 +1,36 @@
+package receive
+
+import (
+	"context"
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"sluice/internal/catalog"
+	"sluice/models"
+)
+
+func TestLargeCallsWaitForRoomAndUsualOnesDoNot(t *testing.T) {
+	r, gzipped := New(Deps{}), http.Header{"Content-Encoding": {"gzip"}}
+	var large, split catalog.Door
+	large.MaxBodyBytes, split.SplitPointer = models.MaxBodyBytes, new("/items")
+	// A caller that cannot wait shows who would have to.
+	hurried, cancel := context.WithCancel(t.Context())
+	cancel()
+
+	release, err := r.reserve(t.Context(), &large, gzipped, models.MaxBodyBytes)
+	require.NoError(t, err, "the largest call fits")
+	require.False(t, r.room.TryAcquire(1))
+
+	_, err = r.reserve(hurried, &large, gzipped, 100)
+	require.Equal(t, errBusy, err, "a compressed body counts as its endpoint's limit")
+	_, err = r.reserve(hurried, &split, nil, 10_000)
+	require.Equal(t, errBusy, err, "a body that splits counts as its items")
+	_, err = r.reserve(hurried, &large, nil, models.DefaultMaxBodyBytes)
+	require.NoError(t, err)
+
+	release()
+	release()
+	require.True(t, r.room.TryAcquire(roomPerProcess))
+}
