@@ -112,7 +112,7 @@ func decideAgain(t *testing.T, a *app, b *browser) {
 
 	b.open(a.team("/decisions?endpointId=" + d.ID))
 	b.fill("outcome", string(models.SuppressedCooldown))
-	b.until(`(query) => location.search.includes(query) && "filtered"`, "outcome=SUPPRESSED_COOLDOWN")
+	b.await(`a[href*="retry"][href*="outcome=SUPPRESSED_COOLDOWN"]`, "")
 	b.press("Decide again…")
 	b.await("#bulk", "2 events would be decided again")
 	require.Len(t, a.decisions("outcome=STARTED&endpointId="+d.ID), 2, "a preview changes nothing")

@@ -9,14 +9,26 @@ type auditPage struct {
 
 type auditRow struct {
 	manage.AuditEntry
+	Kind string
 	// Subject is what people call the thing that was changed, where the entry says.
 	Subject string
 }
 
-var auditEntities = plainOptions(
-	"EventEndpoint", "Automation", "Template", "Decision", "Connection", "TeamSecret", "TeamMember", "Team",
-	"Organization", "User", "ApiToken", "MasterKey",
-)
+// auditEntities give the log's entities the names that the other pages use.
+var auditEntities = []option{
+	{"EventEndpoint", "Endpoint"},
+	{"Automation", "Automation"},
+	{"Template", "Template"},
+	{"Decision", "Decision"},
+	{"Connection", "Repository"},
+	{"TeamSecret", "Secret"},
+	{"TeamMember", "Member"},
+	{"Team", "Team"},
+	{"Organization", "Organization"},
+	{"User", "User"},
+	{"ApiToken", "API token"},
+	{"MasterKey", "Master key"},
+}
 
 // audit shows the team's log, or outside a team the whole installation's.
 func (v *visit) audit() (err error) {
@@ -33,7 +45,7 @@ func (v *visit) audit() (err error) {
 	p := auditPage{Entity: control{field: field{Name: "entity", Label: "Kind", Options: optional("Everything", auditEntities)}, Value: filter.Entity}}
 	p.Pager = v.pager(list.NextCursor)
 	for _, entry := range list.Items {
-		row, details := auditRow{AuditEntry: entry}, documentOf(entry.Details)
+		row, details := auditRow{AuditEntry: entry, Kind: labelOf(auditEntities, entry.Entity)}, documentOf(entry.Details)
 		for _, key := range []string{"email", "name", "eventId", "key"} {
 			if row.Subject = textOf(details[key]); row.Subject != "" {
 				break

@@ -1,11 +1,9 @@
 package dashboard
 
 import (
-	"flag"
 	"net/http"
 	"strconv"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -14,10 +12,8 @@ import (
 	"sluice/models"
 )
 
-var ledgerSize = flag.Int("decisions", 20_000, "the size of the ledger in BenchmarkPages")
-
 // BenchmarkPages times the heaviest pages of a team with 1,000 endpoints, 100 automations on one of
-// them, and a month of hourly counts for 20 of them.
+// them, and a month of hourly counts for 20 of them. A large ledger is for make bench to time.
 func BenchmarkPages(b *testing.B) {
 	for name, open := range map[string]func(testing.TB) testdb.Target{"sqlite": testdb.SQLite, "postgres": testdb.Postgres} {
 		b.Run(name, func(b *testing.B) {
@@ -64,17 +60,8 @@ func (w *world) crowd() models.Decision {
 	for range 100 {
 		w.automation(e, onEveryEvent)
 	}
-	d := w.decide(e, object{"type": "alert"})
-	var rows []models.Decision
-	for i := range *ledgerSize {
-		row, id := d, strconv.Itoa(i)
-		row.Row, row.Run, row.DueAt = models.NewRow(d.CreatedAt.Add(-time.Duration(*ledgerSize-i)*time.Second)), models.Run{}, nil
-		row.EventID, row.TicketID, row.SubjectKey, row.Outcome = id, id, id, models.SuppressedCooldown
-		if rows = append(rows, row); len(rows) == 5000 || i == *ledgerSize-1 {
-			_, err := w.store.InsertPending(w.t.Context(), rows)
-			require.NoError(w.t, err)
-			rows = rows[:0]
-		}
+	for i := range 50 {
+		w.decide(e, object{"type": "alert", "id": strconv.Itoa(i)})
 	}
-	return d
+	return w.decide(e, object{"type": "alert"})
 }

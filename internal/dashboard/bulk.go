@@ -78,16 +78,9 @@ func (v *visit) describeFilters(query url.Values) (described []option, err error
 	directory, err := v.Manage.Directory(v.ctx, v.actor, v.team.ID)
 	main, more := filterFields(directory)
 	for _, f := range append(main, more...) {
-		value := query.Get(f.Name)
-		if value == "" {
-			continue
+		if value := query.Get(f.Name); value != "" {
+			described = append(described, option{labelOf(f.Options, value), f.Label})
 		}
-		for _, o := range f.Options {
-			if o.Value == query.Get(f.Name) {
-				value = o.Label
-			}
-		}
-		described = append(described, option{value, f.Label})
 	}
 	return described, err
 }

@@ -231,9 +231,5 @@ func (r conditionRow) String() string {
 	if r.op == opAnyOf {
 		return strings.Join(under, " or ")
 	}
-	op := string(r.op)
-	if i := slices.IndexFunc(opOptions, func(o option) bool { return o.Value == op }); i >= 0 {
-		op = opOptions[i].Label
-	}
-	return strings.TrimSpace(r.pointer + " " + op + " " + r.value + strings.Join(under, " and "))
+	return strings.TrimSpace(r.pointer + " " + labelOf(opOptions, string(r.op)) + " " + r.value + strings.Join(under, " and "))
 }

@@ -69,6 +69,14 @@ func plainOptions[S ~string](values ...S) []option {
 	return options
 }
 
+// labelOf returns a value's label, or the value itself if it is not among the options.
+func labelOf(options []option, value string) string {
+	if i := slices.IndexFunc(options, func(o option) bool { return o.Value == value }); i >= 0 {
+		return options[i].Label
+	}
+	return value
+}
+
 func optional(label string, options []option) []option {
 	return slices.Concat([]option{{"", label}}, options)
 }

@@ -45,7 +45,7 @@ func serveAsset(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Query().Get("v") == assetVersion() {
 		w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
 	}
-	http.FileServerFS(files).ServeHTTP(w, r)
+	http.ServeFileFS(w, r, files, "static/"+r.PathValue("file"))
 }
 
 // view is what every template is given.

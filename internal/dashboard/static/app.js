@@ -33,7 +33,16 @@ on("submit", "[data-confirm]", (form, event) => {
   dialog.showModal();
 });
 
-on("change", "[data-filter] select", (select) => select.form.submit());
+// A filter applies in place, so that someone on the keyboard can go on to the next choice.
+on("change", "[data-filter] select", async ({ form, id }) => {
+  const url = "?" + new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
+  history.replaceState(null, "", url);
+  const fresh = (await load(url).catch(() => null))?.getElementById("main");
+  if (!fresh) return location.reload();
+  if (location.search.slice(1) !== url.slice(1)) return;
+  document.getElementById("main").replaceWith(fresh);
+  document.getElementById(id)?.focus();
+});
 
 on("input", "[data-search]", (input) => {
   for (const item of all(input.dataset.search)) item.hidden = !item.textContent.toLowerCase().includes(input.value.toLowerCase());
@@ -94,8 +103,9 @@ async function refresh() {
     document.querySelector("dialog[open]") ||
     (!getSelection().isCollapsed && part.contains(getSelection().anchorNode));
   if (!document.hidden && document.querySelector("[data-live]")) {
-    const page = await load(location.href).catch(() => null);
-    for (const part of all("[data-live]")) {
+    const [url, parts] = [location.href, all("[data-live]")];
+    const page = await load(url).catch(() => null);
+    for (const part of parts) {
       const fresh = page?.getElementById(part.id);
       if (fresh && !fresh.isEqualNode(part) && !inUse(part)) part.replaceWith(fresh);
     }
@@ -106,5 +116,7 @@ setTimeout(refresh, 2000);
 
 hideWhatDoesNotApply();
 document.querySelector("[aria-invalid], .alone input:not([type=hidden])")?.focus();
-document.querySelector("nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+// On a phone the navigation is one row that scrolls.
+const here = document.querySelector("nav [aria-current]");
+here?.parentElement.scrollTo({ left: here.offsetLeft - (innerWidth - here.offsetWidth) / 2 });
 document.querySelector("[data-continue]")?.requestSubmit();
