@@ -166,6 +166,7 @@ func (w *world) send(e manage.Endpoint, key string, event object) (receive.Reply
 	require.NoError(w.t, signer.Sign(header, body, time.Now(), key))
 	return w.receiver.Receive(w.t.Context(), receive.Call{
 		EndpointID: e.ID, Client: netip.MustParseAddr("192.0.2.1"), Header: header, Body: strings.NewReader(string(body)), Length: int64(len(body)),
+		RequestID: func() string { return "test" },
 	})
 }
 
