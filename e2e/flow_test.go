@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"sluice/internal/server"
+	"sluice/internal/testdb"
 	"sluice/models"
 )
 
@@ -202,9 +203,11 @@ func TestSignalsArriveOnceAndInOrder(t *testing.T) {
 	})
 }
 
+// It runs beside no other test, which it would starve of the shared Temporal server.
 func TestAStormRunsWholeAndTenAtATime(t *testing.T) {
 	const alerts, limit = 800, 10
-	eachApp(t, func(t *testing.T, a *app) {
+	testdb.Each(t, func(t *testing.T, db testdb.Target) {
+		a := newApp(t, db)
 		d := a.incidents(quickWorkflow, object{"maxConcurrentRuns": limit})
 		a.patch(d.path(""), object{"answerWithinMs": 0})
 		var items []object
@@ -215,7 +218,9 @@ func TestAStormRunsWholeAndTenAtATime(t *testing.T) {
 
 		// With no worker yet, the first runs stay open and the limit is certain to be met.
 		rows := d.rows()
-		a.awaitOutcome(rows[alerts-1].ID, models.Queued)
+		for i := 49; i < alerts; i += 50 {
+			a.awaitOutcome(rows[i].ID, models.Queued)
+		}
 		a.requireRuns(limit)
 		startTeamWorker(t, a.temporal)
 		spans := a.spans(a.awaitIdle())

@@ -120,26 +120,27 @@ func countOutcomes(rows []models.Decision) map[models.Outcome]int {
 	return counts
 }
 
+func unfinished(d models.Decision) bool {
+	return !d.Outcome.Answerable() || d.Outcome == models.Queued || d.InFlight()
+}
+
 // awaitIdle returns the team's decisions once none is unfinished and every run has ended. It gives up only when nothing moves.
 func (a *app) awaitIdle() []models.Decision {
 	a.t.Helper()
-	busy := func(d models.Decision) bool {
-		return !d.Outcome.Answerable() || d.Outcome == models.Queued || d.InFlight()
-	}
 	for {
 		rows := a.decisions("")
 		last := len(rows) - 1
-		for last >= 0 && !busy(rows[last]) {
+		for last >= 0 && !unfinished(rows[last]) {
 			last--
 		}
 		if last < 0 {
 			return rows
 		}
 		// Asking for one decision would refresh its run, and so hide a reconciler that does not. A list does not.
-		first := slices.IndexFunc(rows, busy)
+		first := slices.IndexFunc(rows, unfinished)
 		next := rows[min(first+50, last)]
 		eventually(a.t, "event "+next.EventID+" to be finished", func() bool {
-			return !slices.ContainsFunc(a.decisions("endpointId="+next.EndpointID+"&eventId="+next.EventID), busy)
+			return !slices.ContainsFunc(a.decisions("endpointId="+next.EndpointID+"&eventId="+next.EventID), unfinished)
 		})
 	}
 }

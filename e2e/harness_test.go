@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"regexp"
 	"testing"
 	"time"
 
@@ -32,6 +33,9 @@ const (
 	patience  = 90 * time.Second
 	pollEvery = 25 * time.Millisecond
 )
+
+// requestLines would crowd the causes out of a failed test's log.
+var requestLines = regexp.MustCompile(`(?m)^.*msg="admin request".*\n`)
 
 // object is a request body.
 type object = map[string]any
@@ -90,7 +94,7 @@ func newEmptyApp(t *testing.T, db testdb.Target, edits ...func(*server.Config)) 
 	}
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Logf("the server's log:\n%.8000s", a.log)
+			t.Logf("the server's log:\n%.8000s", requestLines.ReplaceAllString(a.log.String(), ""))
 		}
 	})
 	for _, edit := range edits {

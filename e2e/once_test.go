@@ -166,3 +166,31 @@ func TestAStartWhoseAnswerIsLostMakesOneRun(t *testing.T) {
 		a.requireRuns(1)
 	})
 }
+
+func TestARequestThatTimesOutIsRepeatedWhileTheSenderWaits(t *testing.T) {
+	var timedOut atomic.Bool
+	t.Parallel()
+	a := newApp(t, testdb.SQLite(t), intercepting(func(start *workflowservice.StartWorkflowExecutionRequest) error {
+		if start.GetTaskQueue().GetName() == models.DecisionQueue && !timedOut.Swap(true) {
+			return status.Error(codes.DeadlineExceeded, "no answer in time")
+		}
+		return nil
+	}))
+	a.starting(quickWorkflow, nil, nil).decide(numbered("1"), models.Started)
+	require.True(t, timedOut.Load())
+}
+
+// intercepting has Temporal's client fail a start without sending it, where fault returns an error.
+func intercepting(fault func(*workflowservice.StartWorkflowExecutionRequest) error) func(*server.Config) {
+	intercept := func(ctx context.Context, method string, request, reply any, c *grpc.ClientConn, next grpc.UnaryInvoker, options ...grpc.CallOption) error {
+		if start, ok := request.(*workflowservice.StartWorkflowExecutionRequest); ok {
+			if err := fault(start); err != nil {
+				return err
+			}
+		}
+		return next(ctx, method, request, reply, c, options...)
+	}
+	return func(c *server.Config) {
+		c.Temporal.ConnectionOptions.DialOptions = []grpc.DialOption{grpc.WithChainUnaryInterceptor(intercept)}
+	}
+}

@@ -94,6 +94,8 @@ type interleaving struct {
 	door
 	random *rand.Rand
 	sent   []object
+	// told holds the decisions whose runs have been told to finish.
+	told map[string]bool
 }
 
 func (w *interleaving) step() {
@@ -119,17 +121,20 @@ func (w *interleaving) step() {
 	}
 }
 
-// endRuns ends up to n open runs, and reports whether anything was left to wait for.
-func (w *interleaving) endRuns(n int) (busy bool) {
+// endRuns ends up to n open runs, and counts the rows that were not finished.
+func (w *interleaving) endRuns(n int) (left int) {
 	for _, d := range w.rows() {
-		busy = busy || d.InFlight() || !d.Outcome.Answerable() || d.Outcome == models.Queued
-		if n > 0 && d.Outcome == models.Started && d.InFlight() {
+		if unfinished(d) {
+			left++
+		}
+		if n > 0 && d.Outcome == models.Started && d.InFlight() && !w.told[d.ID] {
 			n--
-			// It may have ended since the list was read.
-			_ = w.a.temporal.SignalWorkflow(w.a.t.Context(), d.WorkflowID, "", finishSignal, "")
+			// A replacement may have ended it since the list was read.
+			err := w.a.temporal.SignalWorkflow(w.a.t.Context(), d.WorkflowID, "", finishSignal, "")
+			w.told[d.ID] = err == nil
 		}
 	}
-	return busy
+	return left
 }
 
 func TestInterleavingsOverrunNoGuardAndLeaveNothingStuck(t *testing.T) {
@@ -140,11 +145,13 @@ func TestInterleavingsOverrunNoGuardAndLeaveNothingStuck(t *testing.T) {
 		for seed, mode := range []string{"suppress", "allow", "queue", "latest", "replace"} {
 			// Nothing waits for an outcome, so each step races the decisions before it.
 			d := a.starting(holdWorkflow, object{"answerWithinMs": 0}, object{"whileRunning": mode, "maxConcurrentRuns": atOnce, "maxRunsPerDay": perDay})
-			w := &interleaving{door: d, random: rand.New(rand.NewPCG(uint64(seed), 1))}
+			w := &interleaving{door: d, told: map[string]bool{}, random: rand.New(rand.NewPCG(uint64(seed), 1))}
 			for range steps {
 				w.step()
 			}
-			eventually(t, "every row to be finished under "+mode, func() bool { return !w.endRuns(atOnce) })
+			for left := w.endRuns(0); left > 0; left = w.endRuns(0) {
+				eventually(t, "another row to be finished under "+mode, func() bool { return w.endRuns(atOnce) < left })
+			}
 
 			live := slices.DeleteFunc(d.rows(), func(d models.Decision) bool { return d.RetriedAt != nil })
 			require.Len(t, live, len(w.sent), "each event has one live decision")

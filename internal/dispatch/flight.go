@@ -29,7 +29,7 @@ type flight struct {
 	done     chan struct{}
 	standing models.Standing
 	err      error
-	// timedOut means that err is no failure, but the end of the flight's own time.
+	// timedOut means that err is no failure, only the end of a wait.
 	timedOut bool
 }
 
@@ -76,7 +76,7 @@ func (d *Dispatcher) launch(ctx context.Context, row models.Decision, after func
 		ctx, cancel := context.WithTimeout(d.life, flightTimeout)
 		defer cancel()
 		f.standing, f.err = d.fly(ctx, f, row)
-		f.timedOut = f.err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded)
+		f.timedOut = runs.TimedOut(f.err)
 		if f.err != nil {
 			d.postpone(row, f.err)
 		}

@@ -128,6 +128,11 @@ func is[E error](err error) bool {
 // gone reports whether the workflow that a call named is closed or unknown.
 func gone(err error) bool { return is[*serviceerror.NotFound](err) }
 
+// TimedOut reports whether a call ran out of time. The SDK gives a request only half of what its context has left.
+func TimedOut(err error) bool {
+	return errors.Is(err, context.DeadlineExceeded) || is[*serviceerror.DeadlineExceeded](err)
+}
+
 // sdkLogger passes on the SDK's warnings and errors. Its other lines narrate each start and stop.
 type sdkLogger struct{ log *slog.Logger }
 
