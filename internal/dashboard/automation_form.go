@@ -133,7 +133,12 @@ func (a *automationForm) page() automationPage {
 		Conditions: a.drawRows(a.conditions, matchPath), Mappings: a.drawMappings(a.mappings),
 	}
 	for _, in := range a.inputs {
-		p.Options, p.InputNames = append(p.Options, a.control(inputField(in))), append(p.InputNames, in.Name)
+		mapped := slices.ContainsFunc(a.mappings, func(m mapping) bool { return m.input == in.Name })
+		// An input is set or mapped, so a mapped one needs its option only while that is still to be cleared.
+		if c := a.control(inputField(in)); !mapped || c.Value != "" || c.Problem != "" {
+			p.Options = append(p.Options, c)
+		}
+		p.InputNames = append(p.InputNames, in.Name)
 	}
 	if a.values.Get(extraInputs.Name) != "" {
 		p.Options = append(p.Options, a.control(extraInputs))

@@ -14,7 +14,8 @@ import (
 func TestSavingAnAutomationUnchangedChangesNothing(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
 		e := w.endpoint("Monitoring")
-		for _, spec := range []string{`{
+		for _, spec := range []string{
+			`{
 			"name": "Everything", "templateId": "TEMPLATE", "scopePointer": ["/a", ""], "sameSubjectMinutes": 0, "cooldownMinutes": 5,
 			"maxRunsPerDay": 3, "maxConcurrentRuns": 2, "whileRunning": "latest", "onLimit": "queue",
 			"inputs": {"note": "two\nlines", "blank": "", "level": 3, "dry": false, "count": 12345678901234567890, "hosts": ["a"], "undeclared": {"a": 1}},

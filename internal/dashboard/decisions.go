@@ -59,7 +59,7 @@ func (v *visit) rerun() error {
 		return err
 	}
 	return v.edit(editor{
-		Title: "Rerun " + excerpt(old.Facts.Subject), Submit: "Rerun", Back: models.DecisionPath(v.team.ID, old.ID),
+		Title: "Rerun " + topic(old.Facts), Submit: "Rerun", Back: models.DecisionPath(v.team.ID, old.ID),
 		Intro: "This starts another run for the event, from its recorded facts and the template as it is now.",
 		Sections: []section{{Fields: []field{{
 			Name: "inputs", Label: "Corrected inputs", Kind: code, Placeholder: "{\n  \"service\": \"billing\"\n}",

@@ -35,6 +35,7 @@ var helpers = template.FuncMap{
 	"money":        decimal,
 	"json":         func(value any) string { return indented(encode(value)) },
 	"compact":      func(value any) string { return string(encode(value)) },
+	"topic":        topic,
 	"excerpt":      excerpt,
 	"tableOf":      tableOf,
 	"initial":      func(name string) string { return strings.ToUpper(models.CutText(name, 1)) },
@@ -56,6 +57,14 @@ func excerpt(text string) string {
 		return cut + "…"
 	}
 	return text
+}
+
+// topic is what an event is about. A subject that is only the body's digest says less than the scope.
+func topic(f models.Facts) string {
+	if strings.HasPrefix(f.Subject, "sha256:") && f.Scope != f.Type {
+		return excerpt(f.Scope)
+	}
+	return excerpt(f.Subject)
 }
 
 var english = message.NewPrinter(language.English)

@@ -8,7 +8,7 @@ import (
 // How much of each list the team's page shows.
 const (
 	overviewEndpoints = 5
-	overviewObstacles = 6
+	overviewObstacles = 8
 	overviewDecisions = 5
 )
 

@@ -60,7 +60,7 @@ func TestOnlyTheSitesOwnPathsAreFollowed(t *testing.T) {
 }
 
 func TestForgedFormsAreRefused(t *testing.T) {
-	inWorld(t, func(t *testing.T, w *world) {
+	inWorld(t, func(_ *testing.T, w *world) {
 		fill := w.furnish()
 		someoneElses := w.newPerson("second", models.RoleAdmin).csrf()
 		for _, r := range routes {

@@ -68,7 +68,7 @@ var statuses = map[models.RunStatus]words{
 	models.StatusNoWorker:         {"No worker", bad, "Nothing polls the run's task queue. It goes on as soon as a worker does."},
 	models.StatusAwaitingApproval: {"Awaiting approval", warn, ""},
 	models.StatusCompleted:        {"Completed", good, ""},
-	models.StatusFailed:           {"Failed", bad, "The run's history in Temporal has the cause."},
+	models.StatusFailed:           {"Failed", bad, "Its history in Temporal has the detail."},
 	models.StatusCancelled:        {"Cancelled", neutral, ""},
 	models.StatusTimedOut:         {"Timed out", bad, "The run outlasted its template's timeout."},
 }

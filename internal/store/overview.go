@@ -39,8 +39,9 @@ func (s *Store) AdminEmails(ctx context.Context, limit int) ([]string, error) {
 	return emails, err
 }
 
-// Obstacles sums a team's counts of calls that started nothing, by endpoint and cause, largest first.
-// Of the answers it takes those in codes. The sums have no Hour.
+// Obstacles sums a team's counts of calls that started nothing, by endpoint and cause. The largest come
+// first, but ignored events last: most senders post many that nobody wants. Of the answers it takes
+// those in codes. The sums have no Hour.
 func (s *Store) Obstacles(ctx context.Context, teamID string, codes []models.Code, since time.Time, limit int) ([]models.ActivityCount, error) {
 	kinds := []models.ActivityKind{models.ActivityRefusal, models.ActivityIgnored, models.ActivityOutcome, models.ActivityAnswer}
 	var sums []models.ActivityCount
@@ -49,6 +50,7 @@ func (s *Store) Obstacles(ctx context.Context, teamID string, codes []models.Cod
 		Where("kind <> ? OR label IN ?", models.ActivityOutcome, models.RetryableOutcomes()).
 		Where("kind <> ? OR label IN ?", models.ActivityAnswer, codes).
 		Select("endpoint_id, kind, label, detail, CAST(SUM(count) AS BIGINT) AS count").
-		Group("endpoint_id, kind, label, detail").Order("5 DESC, kind, label, detail, endpoint_id").Limit(limit).Scan(&sums).Error
+		Group("endpoint_id, kind, label, detail").
+		Order("kind = '" + string(models.ActivityIgnored) + "', SUM(count) DESC, kind, label, detail, endpoint_id").Limit(limit).Scan(&sums).Error
 	return sums, err
 }
