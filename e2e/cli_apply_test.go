@@ -83,7 +83,8 @@ func TestExportThenApplyElsewhere(t *testing.T) {
 
 		wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(export)
 		require.NoError(t, err)
-		for _, saved := range []string{export, wide, norm.NFD.String(export), "\ufeff" + strings.ReplaceAll(export, "\n", "\r\n")} {
+		pasted := strings.ReplaceAll(export, "Deploy main", "Deploy\u00a0main")
+		for _, saved := range []string{export, wide, norm.NFD.String(export), pasted, "\ufeff" + strings.ReplaceAll(export, "\n", "\r\n")} {
 			require.Equal(t, "0 created, 0 updated, 0 deleted, 16 unchanged.\n", here.typing(saved).ok("apply", "--prune", "-f", "-"))
 		}
 

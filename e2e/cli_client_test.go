@@ -156,6 +156,7 @@ func TestSendSignsForEveryPreset(t *testing.T) {
 	require.Contains(t, sender.fails("send", events.URL), "the body is empty")
 	require.Contains(t, sender.fails("send", "--sample", "-H", "no colon", events.URL), "'Name: value'")
 	require.Contains(t, term.fails("send", "--sample", events.URL), "SLUICE_SECRET")
+	require.Contains(t, term.fails("send"), "sluice send URL [FILE]")
 
 	alerts := a.endpoint(object{"preset": "alertmanager"})
 	require.Contains(t, term.typing(`{"alerts":[{}]}`).fails("send", "--preset", "alertmanager", "--secret", alerts.Secret, alerts.URL), "item 0")

@@ -61,7 +61,7 @@ func backup(ctx context.Context, from, to folder) error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(dir) //nolint:errcheck // After the rename there is nothing to remove.
+	defer os.RemoveAll(dir)
 	partial := folder(dir)
 
 	for _, name := range backupOrder {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -34,8 +35,9 @@ type references struct {
 	Repository     string `json:"repository,omitempty"`
 }
 
-// NameKey is the form in which names are compared. Systems differ in how they write an accented letter.
-func NameKey(name string) string { return norm.NFC.String(name) }
+// NameKey is the form in which names are compared. Names that look alike are one: systems differ in how
+// they write an accented letter, and text pasted from a page brings no-break spaces.
+func NameKey(name string) string { return strings.ReplaceAll(norm.NFC.String(name), "\u00a0", " ") }
 
 // named finds rows by name. The database does not keep names unique, so a name can have several.
 type named[T any] struct {

@@ -102,20 +102,20 @@ var parserPrefix = regexp.MustCompile(`^yaml: (line \d+: )?`)
 // syntaxError blames the first line up to which the file already fails this way. The parser's own
 // line is missing, one short, or that of the enclosing block, depending on the mistake.
 func (f *File) syntaxError(err error, data []byte) error {
-	var ends []int
-	end := 0
-	for line := range bytes.Lines(data) {
-		end += len(line)
-		ends = append(ends, end)
-	}
-	index := sort.Search(len(ends)-1, func(i int) bool {
-		_, early := documents(data[:ends[i]])
+	lines := bytes.SplitAfter(data, []byte("\n"))
+	upTo := func(index int) []byte { return bytes.Join(lines[:index+1], nil) }
+	index := sort.Search(len(lines)-1, func(i int) bool {
+		_, early := documents(upTo(i))
 		return early != nil && early.Error() == err.Error()
 	})
 	cause := parserPrefix.ReplaceAllString(err.Error(), "")
 	switch {
 	case strings.Contains(cause, "UTF-8"):
 		cause = "the text is not UTF-8: save the file as that"
+	case bytes.Contains(upTo(index), []byte(":\u00a0")):
+		cause += ": a colon on or above this line is followed by a no-break space, where YAML needs a plain one"
+	case bytes.HasPrefix(lines[index], []byte("```")):
+		cause = "this is a Markdown fence, not YAML: remove it"
 	case strings.HasPrefix(cause, "unknown anchor"), strings.Contains(cause, "alphabetic or numeric"):
 		cause += ": put quotes around text that starts with * or &"
 	case strings.Contains(cause, "cannot start any token"):

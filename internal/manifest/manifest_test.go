@@ -89,17 +89,19 @@ automations:
 
 // bomb doubles in size with each of its levels.
 func bomb(seed, level string) string {
-	text := "templates:\n- &a0 " + seed + "\n"
+	lines := []string{"templates:", "- &a0 " + seed}
 	for i := range 40 {
-		text += fmt.Sprintf("- &a%d "+level+"\n", i+1, i, i)
+		lines = append(lines, fmt.Sprintf("- &a%d "+level, i+1, i, i))
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 func TestMistakesNameTheirLineAndCause(t *testing.T) {
 	for _, c := range []struct{ text, want string }{
 		{"", "team.yaml:1: the file is empty"},
 		{"# nothing\n---\n", "team.yaml:1: the file is empty"},
+		{"```yaml\nendpoints: []\n```", "team.yaml:1: this is a Markdown fence"},
+		{"endpoints:\n- name:\u00a0a\n  preset: b", "no-break space"},
 		{"- a", "team.yaml:1: a manifest is a mapping"},
 		{"endpoints: []\nautomation: []", `team.yaml:2: "automation" is not one of the sections`},
 		{"endpoints:\n  name: a", "team.yaml:1: endpoints must be a list"},

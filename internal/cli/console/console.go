@@ -62,6 +62,10 @@ func (c *Console) Execute(ctx context.Context, root *cobra.Command, args []strin
 	})
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return c.Resolve(cmd.Flags()) }
 
+	for _, cmd := range root.Commands() {
+		cmd.Args = withUsage(cmd.Args)
+	}
+
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return 0
@@ -75,4 +79,14 @@ func (c *Console) Execute(ctx context.Context, root *cobra.Command, args []strin
 		}
 	}
 	return 1
+}
+
+// withUsage says what the arguments are, where cobra would say only how many.
+func withUsage(check cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if check != nil && check(cmd, args) != nil {
+			return fmt.Errorf("wrong number of arguments: the usage is %s", cmd.UseLine())
+		}
+		return nil
+	}
 }

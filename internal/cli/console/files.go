@@ -12,7 +12,7 @@ func WritePrivate(path string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	defer os.Remove(file.Name()) //nolint:errcheck // After the rename there is nothing to remove.
+	defer os.Remove(file.Name())
 	_, err = file.Write(data)
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return err
