@@ -47,19 +47,23 @@ func (d *Dispatcher) Settle(ctx context.Context, rows []models.Decision, deadlin
 	return results
 }
 
-// result tells load from trouble. A late flight had only part of the caller's time, so its being unfinished says nothing about Temporal.
+// result tells load from trouble. f is nil for a row that got no flight. A late flight had only
+// part of the caller's time, so its being unfinished says nothing about Temporal.
 func result(inTime, inGrace context.Context, f *flight, late bool, healthy func() bool) Result {
-	switch {
-	case f == nil, late && !f.wait(inTime):
-	case f.wait(inTime), healthy() && !f.deciding.Load() && f.wait(inGrace):
-		if f.err == nil || !f.deciding.Load() {
-			return Result{Standing: f.standing, Stalled: f.err != nil}
-		}
-	case !f.deciding.Load():
-		return Result{Stalled: true}
+	over := f != nil && f.wait(inTime)
+	starting := f != nil && !f.deciding.Load() && (over || !late)
+	if starting && !over && healthy() {
+		over = f.wait(inGrace)
+		starting = !f.deciding.Load()
 	}
-	well := healthy()
-	return Result{Waiting: well, Stalled: !well}
+	switch {
+	case over && f.err == nil:
+		return Result{Standing: f.standing}
+	case starting || !healthy():
+		return Result{Stalled: true}
+	default:
+		return Result{Waiting: true}
+	}
 }
 
 // wait reports whether the flight is over by the time ctx ends.
