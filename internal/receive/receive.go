@@ -124,11 +124,11 @@ func (r *Receiver) answer(ctx context.Context, call Call, door *catalog.Door, bo
 	if closed := route.Closed(); closed != nil {
 		return Reply{}, closed
 	}
-	release, err := r.reserve(ctx, door, call.Header, len(body))
+	room, err := r.reserve(ctx, &door.EndpointSpec, call.Header, len(body))
 	if err != nil {
 		return Reply{}, err
 	}
-	defer release()
+	defer room.release()
 	// Only now, or the bodies that wait for room would be counted nowhere.
 	held.close()
 	defaultType := ""
@@ -143,7 +143,8 @@ func (r *Receiver) answer(ctx context.Context, call Call, door *catalog.Door, bo
 		r.count(&door.Endpoint, models.ActivityAnswer, "handshake", "")
 		return Reply{http.StatusOK, Answer{Challenge: new(batch.Challenge)}}, nil
 	}
-	answers, err := r.decide(ctx, route, batch.Items, deadline, release)
+	room.fit(len(batch.Items))
+	answers, err := r.decide(ctx, route, batch.Items, deadline, room.release)
 	if err != nil {
 		return Reply{}, err
 	}

@@ -3,10 +3,10 @@ package receive
 import (
 	"context"
 	"net/http"
-	"sync"
 	"time"
 
-	"sluice/internal/catalog"
+	"golang.org/x/sync/semaphore"
+
 	"sluice/internal/event"
 	"sluice/models"
 )
@@ -16,34 +16,50 @@ const (
 	// roomPerProcess fits one of the largest calls, so a flood of them cannot take every core either.
 	roomPerProcess = 64 << 20
 	roomWait       = 5 * time.Second
-	// bytesPerItem is about what one item of a split body takes on its way to the ledger.
-	bytesPerItem = 4 << 10
+	// bytesPerItem allows for an item's event, facts and row on their way to the ledger.
+	bytesPerItem = 8 << 10
 )
 
-// reserve waits for room to read a verified body in. release may be called more than once.
-func (r *Receiver) reserve(ctx context.Context, door *catalog.Door, header http.Header, size int) (release func(), err error) {
-	need := roomFor(&door.EndpointSpec, header, size)
-	// A call of the usual size never queues behind large ones.
-	if need <= 2*models.DefaultMaxBodyBytes {
-		return func() {}, nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, roomWait)
-	defer cancel()
-	if r.room.Acquire(ctx, need) != nil {
-		return nil, errBusy
-	}
-	return sync.OnceFunc(func() { r.room.Release(need) }), nil
+// reservation is one call's share of the room.
+type reservation struct {
+	room *semaphore.Weighted
+	// forBody is the part of held that does not depend on the number of items.
+	held, forBody int
 }
 
-// roomFor is the most that reading a body can take: the text, as much again for its index and decoded values, and its items.
-func roomFor(endpoint *models.EndpointSpec, header http.Header, size int) int64 {
-	need := 0
+// reserve waits for the most room that reading a verified body can take.
+func (r *Receiver) reserve(ctx context.Context, endpoint *models.EndpointSpec, header http.Header, size int) (reservation, error) {
+	forBody := 0
 	if _, compressed := header["Content-Encoding"]; compressed {
-		need, size = size, endpoint.MaxBodyBytes
+		forBody, size = size, endpoint.MaxBodyBytes
 	}
-	need += 2 * size
+	// The text, and as much again for its index and its decoded values.
+	forBody += 2 * size
+	need := forBody
 	if endpoint.SplitPointer != nil {
 		need += min(size/len("{},"), event.MaxItems) * bytesPerItem
 	}
-	return int64(min(need, roomPerProcess))
+	// A call of the usual size never queues behind large ones.
+	if need <= 2*models.DefaultMaxBodyBytes {
+		return reservation{}, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, roomWait)
+	defer cancel()
+	if need = min(need, roomPerProcess); r.room.Acquire(ctx, int64(need)) != nil {
+		return reservation{}, errBusy
+	}
+	return reservation{r.room, need, forBody}, nil
+}
+
+// fit gives back the room of the items that the body turned out not to have.
+func (v *reservation) fit(items int) { v.keep(v.forBody + items*bytesPerItem) }
+
+// release may be called more than once.
+func (v *reservation) release() { v.keep(0) }
+
+func (v *reservation) keep(bytes int) {
+	if bytes < v.held {
+		v.room.Release(int64(v.held - bytes))
+		v.held = bytes
+	}
 }

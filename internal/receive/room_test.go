@@ -7,19 +7,18 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"sluice/internal/catalog"
 	"sluice/models"
 )
 
 func TestLargeCallsWaitForRoomAndUsualOnesDoNot(t *testing.T) {
 	r, gzipped := New(Deps{}), http.Header{"Content-Encoding": {"gzip"}}
-	var large, split catalog.Door
+	var large, split models.EndpointSpec
 	large.MaxBodyBytes, split.SplitPointer = models.MaxBodyBytes, new("/items")
 	// A caller that cannot wait shows who would have to.
 	hurried, cancel := context.WithCancel(t.Context())
 	cancel()
 
-	release, err := r.reserve(t.Context(), &large, gzipped, models.MaxBodyBytes)
+	largest, err := r.reserve(t.Context(), &large, gzipped, models.MaxBodyBytes)
 	require.NoError(t, err, "the largest call fits")
 	require.False(t, r.room.TryAcquire(1))
 
@@ -30,7 +29,11 @@ func TestLargeCallsWaitForRoomAndUsualOnesDoNot(t *testing.T) {
 	_, err = r.reserve(hurried, &large, nil, models.DefaultMaxBodyBytes)
 	require.NoError(t, err)
 
-	release()
-	release()
-	require.True(t, r.room.TryAcquire(roomPerProcess))
+	largest.release()
+	largest.release()
+	batch, err := r.reserve(t.Context(), &split, nil, 100_000)
+	require.NoError(t, err)
+	batch.fit(10)
+	require.True(t, r.room.TryAcquire(roomPerProcess-200_000-10*bytesPerItem), "it keeps only what its body and its items need")
+	require.False(t, r.room.TryAcquire(1))
 }
