@@ -31,9 +31,7 @@ func (a *Steps) RequestApproval(ctx context.Context, in StepInput) error {
 	if err != nil {
 		return s.failf("message: %v", err)
 	}
-	if cut := models.CutText(message, maxMessageLength); cut != message {
-		message = cut + "…"
-	}
+	message = models.Excerpt(message, maxMessageLength)
 	approval := models.Approval{Step: s.Name, Message: message, ExpiresAt: models.Now().Add(approvalTimeout(s.Approval))}
 	if err := a.Store.RequestApproval(ctx, s.decision.ID, approval); err != nil {
 		return ledgerUnavailable(ctx, err)

@@ -7,44 +7,13 @@ import (
 	"maps"
 	"net/http"
 	"runtime/debug"
-	"strconv"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/gin-gonic/gin"
 
-	"sluice/internal/store"
+	"sluice/internal/httperr"
 	"sluice/models"
-)
-
-var statuses = map[models.Code]int{
-	models.CodeInvalidRequest:   http.StatusBadRequest,
-	models.CodeTemplateRequired: http.StatusBadRequest,
-	models.CodeInvalidEvent:     http.StatusBadRequest,
-	models.CodeUnauthenticated:  http.StatusUnauthorized,
-	models.CodeSignatureInvalid: http.StatusUnauthorized,
-	models.CodeHookRefused:      http.StatusUnauthorized,
-	models.CodeForbidden:        http.StatusForbidden,
-	models.CodeNotFound:         http.StatusNotFound,
-	models.CodeEndpointNotFound: http.StatusNotFound,
-	models.CodeConflict:         http.StatusConflict,
-	models.CodeEndpointInUse:    http.StatusConflict,
-	models.CodeBudgetExceeded:   http.StatusConflict,
-	models.CodeEndpointDisabled: http.StatusConflict,
-	models.CodeTeamInactive:     http.StatusConflict,
-	models.CodeInboundDisabled:  http.StatusConflict,
-	models.CodeTooLarge:         http.StatusRequestEntityTooLarge,
-	models.CodeUnsupportedEvent: http.StatusUnsupportedMediaType,
-	models.CodeTypeMissing:      http.StatusUnprocessableEntity,
-	models.CodeRateLimited:      http.StatusTooManyRequests,
-	models.CodeNotImplemented:   http.StatusNotImplemented,
-	models.CodeStartFailed:      http.StatusServiceUnavailable,
-	models.CodeUnavailable:      http.StatusServiceUnavailable,
-}
-
-var (
-	errInternal    = models.Errorf(models.CodeInternal, "something went wrong: the server's log has the cause, under the X-Request-Id")
-	errUnavailable = &models.Error{Code: models.CodeUnavailable, Message: "the database is not answering: try again", RetryAfter: 1}
 )
 
 // failure is the body of every answer that is not a success.
@@ -55,39 +24,23 @@ type failure struct {
 func (f failure) Error() string { return f.Cause.Message }
 
 // GetStatus implements huma.StatusError.
-func (f failure) GetStatus() int {
-	if status, ok := statuses[f.Cause.Code]; ok {
-		return status
-	}
-	return http.StatusInternalServerError
-}
+func (f failure) GetStatus() int { return httperr.Status(f.Cause) }
 
 // GetHeaders implements huma.HeadersError.
 func (f failure) GetHeaders() http.Header {
-	switch {
-	case f.Cause.RetryAfter > 0:
-		return http.Header{"Retry-After": {strconv.Itoa(f.Cause.RetryAfter)}}
-	case f.Cause.Code == models.CodeUnauthenticated:
+	if f.Cause.Code == models.CodeUnauthenticated {
 		return http.Header{"Www-Authenticate": {"Bearer"}}
 	}
-	return nil
+	return httperr.Header(f.Cause)
 }
 
-// failureOf is the one place where an error becomes an answer. Only a coded error's text is shown:
-// any other goes to the log.
+// failureOf is the one place where an error becomes an answer.
 func (s *server) failureOf(ctx context.Context, err error, requestID func() string) failure {
-	if coded, ok := errors.AsType[*models.Error](err); ok {
-		return failure{coded}
+	shown, fault := httperr.Public(ctx, err)
+	if fault {
+		s.Log.ErrorContext(ctx, "request failed", "requestId", requestID(), "error", err)
 	}
-	if errors.Is(ctx.Err(), context.Canceled) {
-		// The caller hung up, so this is neither a fault nor read by anyone.
-		return failure{errUnavailable}
-	}
-	s.Log.ErrorContext(ctx, "request failed", "requestId", requestID(), "error", err)
-	if store.Unavailable(err) {
-		return failure{errUnavailable}
-	}
-	return failure{errInternal}
+	return failure{shown}
 }
 
 // refuse ends a request that gin serves directly, and returns the code that it answered.

@@ -9,19 +9,16 @@ import (
 	"net/url"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/gin-gonic/gin"
 
+	"sluice/internal/httperr"
 	"sluice/internal/manage"
 	"sluice/models"
 )
 
-const (
-	requestIDHeader = "X-Request-Id"
-	// requestTimeout turns a database that has frozen into a 503.
-	requestTimeout = time.Minute
-)
+// requestTimeout turns a database that has frozen into a 503.
+const requestTimeout = time.Minute
 
 var errNoRoute = models.Errorf(models.CodeNotFound, "there is no such route")
 
@@ -99,7 +96,7 @@ func checkAddress(c *gin.Context) error {
 		return errNoRoute
 	}
 	for _, param := range c.Params {
-		if !storable(param.Value) {
+		if !models.Storable(param.Value) {
 			return errNoRoute
 		}
 	}
@@ -111,14 +108,12 @@ func checkAddress(c *gin.Context) error {
 		switch {
 		case len(values) > 1:
 			return models.Invalid(name, "is given more than once")
-		case !storable(values[0]):
+		case !models.Storable(values[0]):
 			return models.Invalid(name, "contains NUL or invalid UTF-8")
 		}
 	}
 	return nil
 }
-
-func storable(text string) bool { return utf8.ValidString(text) && !strings.ContainsRune(text, 0) }
 
 // unrouted sends what no route took to the floor, or to the dashboard if it is not the API's.
 func (s *server) unrouted(c *gin.Context) {
@@ -129,11 +124,13 @@ func (s *server) unrouted(c *gin.Context) {
 		s.refuse(c, errNoRoute)
 	default:
 		requestID(c)
-		r := *c.Request
+		ctx, cancel := context.WithTimeout(c.Request.Context(), requestTimeout)
+		defer cancel()
+		r := c.Request.WithContext(ctx)
 		r.RemoteAddr = netip.AddrPortFrom(clientOf(c), 0).String()
 		// gin has 404 ready for a path without a route.
 		c.Status(http.StatusOK)
-		s.Dashboard.ServeHTTP(c.Writer, &r)
+		s.Dashboard.ServeHTTP(c.Writer, r)
 		c.Writer.WriteHeaderNow()
 	}
 }
@@ -161,10 +158,10 @@ func lacksRole(role string) error {
 // requestID ties an answer to its log lines. It is made on first use, so a sender's call, which is
 // not logged, does not pay for one.
 func requestID(c *gin.Context) string {
-	id := c.Writer.Header().Get(requestIDHeader)
+	id := c.Writer.Header().Get(httperr.RequestIDHeader)
 	if id == "" {
 		id = rand.Text()
-		c.Header(requestIDHeader, id)
+		c.Header(httperr.RequestIDHeader, id)
 	}
 	return id
 }

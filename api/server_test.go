@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"sluice/internal/httperr"
 	"sluice/internal/testdb"
 	"sluice/models"
 )
@@ -54,7 +55,7 @@ func TestAPanicIsLoggedWithoutTheRequestsHeaders(t *testing.T) {
 		got.fails(http.StatusInternalServerError, models.CodeInternal)
 		require.NotContains(t, got.body, "internal detail")
 		require.Contains(t, w.log.String(), "an internal detail")
-		require.Contains(t, w.log.String(), "requestId="+got.header.Get(requestIDHeader)+" ")
+		require.Contains(t, w.log.String(), "requestId="+got.header.Get(httperr.RequestIDHeader)+" ")
 		require.NotContains(t, w.log.String(), endpointSecret)
 	})
 }

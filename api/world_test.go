@@ -16,17 +16,11 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"go.temporal.io/sdk/client"
 
-	"sluice/internal/catalog"
-	"sluice/internal/dispatch"
-	"sluice/internal/ledger"
+	"sluice/internal/apptest"
 	"sluice/internal/manage"
-	"sluice/internal/receive"
-	"sluice/internal/runs"
 	"sluice/internal/secret"
 	"sluice/internal/store"
-	"sluice/internal/tally"
 	"sluice/internal/testdb"
 	"sluice/models"
 )
@@ -78,26 +72,12 @@ func emptyWorld(t *testing.T, db testdb.Target) *world {
 // start replaces the world's process with a new one on the same database.
 func (w *world) start(keys *secret.Keyring) {
 	log := slog.New(slog.NewTextHandler(&w.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
-	port, err := testdb.FreePort()
-	require.NoError(w.t, err)
-	temporal, err := runs.New(runs.Config{
-		Options: client.Options{HostPort: fmt.Sprintf("127.0.0.1:%d", port)}, UIURL: "https://temporal.example.com", Logger: log,
-	})
-	require.NoError(w.t, err)
-	w.t.Cleanup(temporal.Close)
-
-	routes, counts := catalog.New(w.store, keys), tally.New(w.store)
-	book := ledger.New(w.store, routes, temporal)
-	dispatcher := dispatch.New(w.store, book, temporal, log)
-	w.t.Cleanup(dispatcher.Close)
+	deps := manage.Deps{Store: w.store, Keys: keys, PublicURL: "https://sluice.example.com/", Clock: w.now}
+	app := apptest.New(w.t, deps, "https://temporal.example.com", log)
 	w.deps = Deps{
-		Manage: manage.New(manage.Deps{
-			Store: w.store, Keys: keys, Catalog: routes, Ledger: book, Dispatcher: dispatcher, Runs: temporal, Tally: counts,
-			PublicURL: "https://sluice.example.com/", Clock: w.now,
-		}),
-		Receiver: receive.New(receive.Deps{Catalog: routes, Ledger: book, Dispatcher: dispatcher, Tally: counts, Logger: log}),
-		Ready:    func(ctx context.Context) Readiness { return Readiness{Database: w.store.Ping(ctx) == nil} },
-		Admin:    true, Log: log, Version: "test",
+		Manage: app.Manage, Receiver: app.Receiver,
+		Ready: func(ctx context.Context) Readiness { return Readiness{Database: w.store.Ping(ctx) == nil} },
+		Admin: true, Log: log, Version: "test",
 	}
 	w.serve(func(*Deps) {})
 }

@@ -47,6 +47,7 @@ const (
 )
 
 // Error is a failure whose text is safe to show to the caller. Any other error is internal.
+// Its Message starts in lower case and has no full stop, like any Go error's.
 type Error struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`

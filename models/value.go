@@ -80,16 +80,3 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 	}
 	return nil
 }
-
-// CutText returns the first limit characters of text.
-func CutText(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for i := range text {
-		if limit--; limit < 0 {
-			return text[:i]
-		}
-	}
-	return text
-}

@@ -32,7 +32,7 @@ func (d *Door) Verify(header http.Header, body []byte, now time.Time) error {
 
 // Door returns an endpoint's Door, or nil when there is no such endpoint.
 func (c *Catalog) Door(ctx context.Context, id string) (*Door, error) {
-	if !storable(id) {
+	if !couldName(id) {
 		return nil, nil
 	}
 	return c.door(ctx, id, func(ctx context.Context) (models.Endpoint, error) { return c.store.Endpoint(ctx, id) })
@@ -40,14 +40,14 @@ func (c *Catalog) Door(ctx context.Context, id string) (*Door, error) {
 
 // HookDoor returns the Door of the endpoint that has the hook, or nil.
 func (c *Catalog) HookDoor(ctx context.Context, hook models.Hook) (*Door, error) {
-	if !storable(hook.FlowName) || !storable(hook.HookID) {
+	if !couldName(hook.FlowName) || !couldName(hook.HookID) {
 		return nil, nil
 	}
 	return c.door(ctx, hook.Key(), func(ctx context.Context) (models.Endpoint, error) { return c.store.EndpointByHook(ctx, hook) })
 }
 
-// storable reports whether a path segment could name anything. Other text is kept from the database and the cache.
-func storable(segment string) bool {
+// couldName reports whether a path segment could name anything. Other text is kept from the database and the cache.
+func couldName(segment string) bool {
 	return len(segment) <= 800 && utf8.ValidString(segment) && !strings.ContainsFunc(segment, unicode.IsControl)
 }
 

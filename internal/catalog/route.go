@@ -48,11 +48,11 @@ func (e *Entry) CostCents() int64 {
 func (r *Route) Closed() *models.Error {
 	switch {
 	case !r.Endpoint.Enabled:
-		return models.Errorf(models.CodeEndpointDisabled, "The endpoint is switched off.")
+		return models.Errorf(models.CodeEndpointDisabled, "the endpoint is switched off")
 	case !r.Team.Active:
-		return models.Errorf(models.CodeTeamInactive, "The endpoint's team is inactive.")
+		return models.Errorf(models.CodeTeamInactive, "the endpoint's team is inactive")
 	case !r.inbound:
-		return models.Errorf(models.CodeInboundDisabled, "Inbound events are switched off for the endpoint's team.")
+		return models.Errorf(models.CodeInboundDisabled, "inbound events are switched off for the endpoint's team")
 	}
 	return nil
 }

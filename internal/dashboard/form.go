@@ -139,7 +139,7 @@ func (f *form) problem(path string) string {
 		rest, under := strings.CutPrefix(at, path)
 		switch {
 		case under && rest == "":
-			found = append(found, sentence(f.unplaced[at]))
+			found = append(found, models.Sentence(f.unplaced[at]))
 		case under && strings.ContainsAny(rest[:1], ".["):
 			found = append(found, at+": "+strings.TrimSuffix(f.unplaced[at], ".")+".")
 		default:
@@ -156,7 +156,7 @@ func (f *form) Summary() (lines []string) {
 	case f.refused == nil:
 		return nil
 	case len(f.refused.Fields) == 0:
-		return []string{sentence(f.refused.Message)}
+		return []string{models.Sentence(f.refused.Message)}
 	case len(f.unplaced) < len(f.refused.Fields):
 		lines = []string{"Check the marked fields."}
 	}

@@ -6,8 +6,6 @@ import (
 	"html/template"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
@@ -25,7 +23,7 @@ var helpers = template.FuncMap{
 	"cause":        causeWords,
 	"verification": verification,
 	"condition":    describeCondition,
-	"sentence":     sentence,
+	"sentence":     models.Sentence,
 	"relative":     func(t time.Time) string { return relative(t, time.Now()) },
 	"exact":        func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04:05 UTC") },
 	"rfc3339":      func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
@@ -41,23 +39,8 @@ var helpers = template.FuncMap{
 	"initial":      func(name string) string { return strings.ToUpper(models.CutText(name, 1)) },
 }
 
-// sentence gives a message a capital and a full stop.
-func sentence(message string) string {
-	if message == "" {
-		return ""
-	}
-	first, size := utf8.DecodeRuneInString(message)
-	return string(unicode.ToUpper(first)) + strings.TrimSuffix(message[size:], ".") + "."
-}
-
 // excerpt keeps a list small when a sender's text is not.
-func excerpt(text string) string {
-	const limit = 120
-	if cut := models.CutText(text, limit); cut != text {
-		return cut + "…"
-	}
-	return text
-}
+func excerpt(text string) string { return models.Excerpt(text, 120) }
 
 // topic is what an event is about. A subject that is only the body's digest says less than the scope.
 func topic(f models.Facts) string {

@@ -1,7 +1,9 @@
 package dashboard
 
 import (
+	"context"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"strings"
 	"testing"
@@ -126,5 +128,15 @@ func TestANewSecretIsShownOnce(t *testing.T) {
 		_, err = w.manage.Authenticate(t.Context(), token)
 		require.NoError(t, err)
 		require.NotContains(t, w.admin.get("/tokens").Body.String(), token)
+	})
+}
+
+func TestAPageThatTheDatabaseDoesNotAnswerInTimeIs503(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		late, cancel := context.WithTimeout(t.Context(), 0)
+		defer cancel()
+		page := w.admin.do(httptest.NewRequestWithContext(late, http.MethodGet, w.at("/decisions"), nil)).is(http.StatusServiceUnavailable)
+		require.Equal(t, "1", page.Header().Get("Retry-After"))
+		require.Contains(t, page.Body.String(), "The database is not answering")
 	})
 }

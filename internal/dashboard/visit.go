@@ -3,12 +3,11 @@ package dashboard
 import (
 	"context"
 	"errors"
+	"maps"
 	"net/http"
 	"net/url"
-	"strconv"
-	"strings"
-	"unicode/utf8"
 
+	"sluice/internal/httperr"
 	"sluice/internal/manage"
 	"sluice/models"
 )
@@ -53,8 +52,7 @@ func (v *visit) admit(who audience) (err error) {
 	if v.origins.Check(v.r) != nil {
 		return errForged
 	}
-	// PostgreSQL would answer such text with an error.
-	if address, err := url.QueryUnescape(v.r.URL.RequestURI()); err != nil || !utf8.ValidString(address) || strings.ContainsRune(address, 0) {
+	if address, err := url.QueryUnescape(v.r.URL.RequestURI()); err != nil || !models.Storable(address) {
 		return errNoPage
 	}
 	if err := v.authenticate(); err != nil && who != anyone {
@@ -114,10 +112,9 @@ func teamPath(id string) string { return "/teams/" + id }
 
 // fail is the one place where an error becomes a page.
 func (v *visit) fail(err error) {
-	coded, ok := errors.AsType[*models.Error](err)
-	if !ok {
-		v.Log.ErrorContext(v.ctx, "could not serve a page", "route", v.r.Pattern, "error", err)
-		coded = models.Errorf(models.CodeInternal, "something went wrong on the server, and its log has the cause")
+	coded, fault := httperr.Public(v.ctx, err)
+	if fault {
+		v.Log.ErrorContext(v.ctx, "could not serve a page", "requestId", v.w.Header().Get(httperr.RequestIDHeader), "route", v.r.Pattern, "error", err)
 	}
 	if coded.Code == models.CodeUnauthenticated {
 		login := "/login"
@@ -139,28 +136,8 @@ func (v *visit) statusFor(err *models.Error) int {
 	if err == nil {
 		return http.StatusOK
 	}
-	switch err.Code {
-	case models.CodeUnauthenticated:
-		return http.StatusUnauthorized
-	case models.CodeForbidden:
-		return http.StatusForbidden
-	case models.CodeNotFound, models.CodeEndpointNotFound:
-		return http.StatusNotFound
-	case models.CodeConflict, models.CodeEndpointInUse, models.CodeBudgetExceeded, models.CodeTeamInactive,
-		models.CodeEndpointDisabled, models.CodeInboundDisabled:
-		return http.StatusConflict
-	case models.CodeTooLarge:
-		return http.StatusRequestEntityTooLarge
-	case models.CodeRateLimited:
-		v.w.Header().Set("Retry-After", strconv.Itoa(err.RetryAfter))
-		return http.StatusTooManyRequests
-	case models.CodeUnavailable:
-		return http.StatusServiceUnavailable
-	case models.CodeInternal:
-		return http.StatusInternalServerError
-	default:
-		return http.StatusBadRequest
-	}
+	maps.Copy(v.w.Header(), httperr.Header(err))
+	return httperr.Status(err)
 }
 
 // refusal returns err if it is something to tell the user where they are, and nil if it needs a page of its own.

@@ -2,7 +2,6 @@ package dashboard
 
 import (
 	"encoding/json"
-	"fmt"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -15,17 +14,13 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"go.temporal.io/sdk/client"
 
-	"sluice/internal/catalog"
-	"sluice/internal/dispatch"
+	"sluice/internal/apptest"
 	"sluice/internal/ledger"
 	"sluice/internal/manage"
 	"sluice/internal/receive"
-	"sluice/internal/runs"
 	"sluice/internal/secret"
 	"sluice/internal/store"
-	"sluice/internal/tally"
 	"sluice/internal/testdb"
 	"sluice/models"
 	"sluice/signature"
@@ -68,21 +63,9 @@ func newWorld(t testing.TB, db testdb.Target) *world {
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, s.Close()) })
 	log := slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError}))
-	port, err := testdb.FreePort()
-	require.NoError(t, err)
-	temporal, err := runs.New(runs.Config{Options: client.Options{HostPort: fmt.Sprintf("127.0.0.1:%d", port)}, Logger: log})
-	require.NoError(t, err)
-	t.Cleanup(temporal.Close)
-
 	w := &world{t: t, store: s, keys: secret.NewKeyring(secret.NewKey())}
-	routes, counts := catalog.New(s, w.keys), tally.New(s)
-	w.ledger = ledger.New(s, routes, temporal)
-	dispatcher := dispatch.New(s, w.ledger, temporal, log)
-	t.Cleanup(dispatcher.Close)
-	w.manage = manage.New(manage.Deps{
-		Store: s, Keys: w.keys, Catalog: routes, Ledger: w.ledger, Dispatcher: dispatcher, Runs: temporal, Tally: counts, PublicURL: publicURL,
-	})
-	w.receiver = receive.New(receive.Deps{Catalog: routes, Ledger: w.ledger, Dispatcher: dispatcher, Tally: counts, Logger: log})
+	app := apptest.New(t, manage.Deps{Store: s, Keys: w.keys, PublicURL: publicURL}, "", log)
+	w.manage, w.receiver, w.ledger = app.Manage, app.Receiver, app.Ledger
 	w.handler = New(Deps{Manage: w.manage, Keys: w.keys, PublicURL: publicURL, Log: log, Version: "test"})
 
 	w.admin = w.newPerson("admin", models.RoleAdmin)

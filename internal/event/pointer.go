@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"sluice/models"
 )
 
 const (
@@ -42,7 +44,7 @@ func ParsePointer(text string) (Pointer, error) {
 	switch {
 	case utf8.RuneCountInString(text) > maxPointerChars:
 		return Pointer{}, fmt.Errorf("must be at most %d characters", maxPointerChars)
-	case !utf8.ValidString(text) || strings.ContainsRune(text, 0):
+	case !models.Storable(text):
 		return Pointer{}, errors.New("must be UTF-8 text without NUL")
 	case text == "":
 		return Pointer{}, nil

@@ -6,6 +6,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"sluice/models"
 )
 
 // The functions here step through JSON that has already been validated, so they check nothing.
@@ -108,7 +110,7 @@ func unescape(escape []byte) ([]byte, bool) {
 
 // storable puts U+FFFD in place of what PostgreSQL refuses in text: NUL and invalid UTF-8.
 func storable(text string) string {
-	if utf8.ValidString(text) && strings.IndexByte(text, 0) < 0 {
+	if models.Storable(text) {
 		return text
 	}
 	// Map decodes each invalid byte as U+FFFD by itself.

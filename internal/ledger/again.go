@@ -16,7 +16,7 @@ type Sanction func(tx *store.Store, d models.Decision) error
 // Retry takes a suppressed or failed event again, from its recorded facts, and returns the new PENDING row.
 func (l *Ledger) Retry(ctx context.Context, old models.Decision, sanction Sanction) (models.Decision, error) {
 	if !old.Outcome.Retryable() {
-		return old, models.Errorf(models.CodeConflict, "Only a suppressed or failed decision can be decided again, and this one is %s.", old.Outcome)
+		return old, models.Errorf(models.CodeConflict, "only a suppressed or failed decision can be decided again, and this one is %s", old.Outcome)
 	}
 	return l.again(ctx, old, sanction, false, nil)
 }
@@ -24,12 +24,12 @@ func (l *Ledger) Retry(ctx context.Context, old models.Decision, sanction Sancti
 // Rerun asks for another run of an event whose run ended badly, with inputs laid over its payload.
 func (l *Ledger) Rerun(ctx context.Context, old models.Decision, inputs models.Inputs, sanction Sanction) (models.Decision, error) {
 	if !old.RunStatus.EndedBadly() {
-		return old, models.Errorf(models.CodeConflict, "Only a run that failed, was cancelled or timed out can be rerun.")
+		return old, models.Errorf(models.CodeConflict, "only a run that failed, was cancelled or timed out can be rerun")
 	}
 	return l.again(ctx, old, sanction, true, inputs)
 }
 
-var errTaken = models.Errorf(models.CodeConflict, "The event has been taken again already: see its newer decision.")
+var errTaken = models.Errorf(models.CodeConflict, "the event has been taken again already: see its newer decision")
 
 func (l *Ledger) again(ctx context.Context, old models.Decision, sanction Sanction, rerun bool, inputs models.Inputs) (next models.Decision, err error) {
 	_, err = l.takeTurn(ctx, old.EndpointID, func(t *turn) error {
@@ -53,7 +53,7 @@ func (l *Ledger) again(ctx context.Context, old models.Decision, sanction Sancti
 		next.Row, next.Action, next.FirstSeq, next.DueAt, next.Refused = models.NewRow(t.now), entry.Rule.Action, new(old.Arrival()), &t.now, false
 		if rerun {
 			if next.Action != models.ActionStart {
-				return models.Errorf(models.CodeConflict, "The automation no longer starts runs.")
+				return models.Errorf(models.CodeConflict, "the automation no longer starts runs")
 			}
 			next.Attempt++
 			next.Corrections = models.Inputs{}
@@ -88,7 +88,7 @@ func (l *Ledger) OrderCancel(ctx context.Context, d models.Decision, sanction Sa
 		case err != nil:
 			return err
 		case d.Outcome != models.Queued && !d.InFlight():
-			return models.Errorf(models.CodeConflict, "The decision has no open or waiting run.")
+			return models.Errorf(models.CodeConflict, "the decision has no open or waiting run")
 		}
 		if err := sanction(t.tx, d); err != nil {
 			return err

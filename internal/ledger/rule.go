@@ -48,7 +48,7 @@ func (t *turn) decide(ctx context.Context, route *catalog.Route, d models.Decisi
 	entry, unmet := selecting(route, d)
 	switch {
 	case unmet != nil:
-		return t.finish(ctx, d, models.SuppressedPrecondition, unmet.Message, nil)
+		return t.finish(ctx, d, models.SuppressedPrecondition, models.Sentence(unmet.Message), nil)
 	case entry.Rule.Action != d.Action:
 		return t.finish(ctx, d, models.SuppressedPrecondition, "The automation's action changed after the event arrived.", nil)
 	case entry.RepositoryOff:
@@ -65,17 +65,17 @@ func (t *turn) decide(ctx context.Context, route *catalog.Route, d models.Decisi
 // selecting returns d's automation, or says why it does not take the event any more.
 func selecting(route *catalog.Route, d models.Decision) (*catalog.Entry, *models.Error) {
 	if route == nil {
-		return nil, models.Errorf(models.CodeConflict, "The endpoint has been deleted.")
+		return nil, models.Errorf(models.CodeConflict, "the endpoint has been deleted")
 	}
 	if closed := route.Closed(); closed != nil {
 		return nil, closed
 	}
 	entry := route.Entries[d.AutomationID]
 	if entry == nil {
-		return nil, models.Errorf(models.CodeConflict, "The automation has been switched off, moved or deleted.")
+		return nil, models.Errorf(models.CodeConflict, "the automation has been switched off, moved or deleted")
 	}
 	if mismatch := entry.Rule.Judge(d.Facts); mismatch != nil {
-		return nil, models.Errorf(models.CodeConflict, "The automation no longer selects the event: %s", mismatch)
+		return nil, models.Errorf(models.CodeConflict, "the automation no longer selects the event: %s", mismatch)
 	}
 	return entry, nil
 }

@@ -146,12 +146,8 @@ func (in ConnectionInput) problems() models.Problems {
 			problems.Addf("url", "cannot contain a password: use credential")
 		}
 	}
-	if in.APIURL != "" {
-		u, err := url.Parse(in.APIURL)
-		if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" ||
-			u.User != nil || strings.ContainsAny(in.APIURL, "?#") {
-			problems.Addf("apiUrl", "must be an http or https URL with no user, query or fragment")
-		}
+	if in.APIURL != "" && !models.IsBaseURL(in.APIURL) {
+		problems.Addf("apiUrl", "must be an http or https URL with no user, query or fragment")
 	}
 	checkEnds(problems, "credential", in.Credential)
 	return problems

@@ -19,9 +19,9 @@ var errOwnCall = errors.New("the call is one of Sluice's own")
 
 // Whatever was wrong, an unverified caller learns only this.
 var (
-	errNotFound    = models.Errorf(models.CodeEndpointNotFound, "There is no such endpoint.")
-	errUnverified  = models.Errorf(models.CodeSignatureInvalid, "The call's signature could not be verified.")
-	errHookRefused = models.Errorf(models.CodeHookRefused, "The call's signature could not be verified.")
+	errNotFound    = models.Errorf(models.CodeEndpointNotFound, "there is no such endpoint")
+	errUnverified  = models.Errorf(models.CodeSignatureInvalid, "the call's signature could not be verified")
+	errHookRefused = models.Errorf(models.CodeHookRefused, "the call's signature could not be verified")
 )
 
 // admit returns the body of a call that is verified and within its limits. It returns the door whenever it found one.
@@ -53,7 +53,7 @@ func (r *Receiver) admit(ctx context.Context, call Call, held *holding) (*catalo
 	}
 	switch {
 	case !allowed:
-		return door, nil, &models.Error{Code: models.CodeRateLimited, Message: "Too many calls this minute.", RetryAfter: wait}
+		return door, nil, &models.Error{Code: models.CodeRateLimited, Message: "too many calls this minute", RetryAfter: wait}
 	case err == nil && len(body) > door.MaxBodyBytes:
 		return door, nil, tooLarge(door.MaxBodyBytes)
 	}

@@ -21,13 +21,13 @@ const (
 )
 
 var (
-	errBusy     = &models.Error{Code: models.CodeUnavailable, Message: "Too many large bodies are arriving at once. Send the event again.", RetryAfter: 1}
-	errSlow     = models.Errorf(models.CodeUnavailable, "The body did not arrive in time. Send the event again.")
-	errCutShort = models.Errorf(models.CodeInvalidEvent, "The body ended before it was complete.")
+	errBusy     = &models.Error{Code: models.CodeUnavailable, Message: "too many large bodies are arriving at once: send the event again", RetryAfter: 1}
+	errSlow     = models.Errorf(models.CodeUnavailable, "the body did not arrive in time: send the event again")
+	errCutShort = models.Errorf(models.CodeInvalidEvent, "the body ended before it was complete")
 )
 
 func tooLarge(limit int) error {
-	return models.Errorf(models.CodeTooLarge, "The body is over the limit of %d bytes.", limit)
+	return models.Errorf(models.CodeTooLarge, "the body is over the limit of %d bytes", limit)
 }
 
 // quota counts the bytes held for calls that are not verified yet.
@@ -101,7 +101,7 @@ func (h *holding) read(from io.Reader, length int64, limit int) ([]byte, error) 
 		case err == nil:
 		case len(body) > limit:
 			return nil, tooLarge(limit)
-		case err == io.EOF: //nolint:errorlint // Read returns it unwrapped, by contract.
+		case err == io.EOF:
 			return body, nil
 		case errors.Is(err, os.ErrDeadlineExceeded):
 			return nil, errSlow

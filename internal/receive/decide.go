@@ -14,7 +14,7 @@ import (
 // headStart is how long the reconciler leaves a new row to the call that wrote it.
 const headStart = time.Second
 
-var errStartFailed = models.Errorf(models.CodeStartFailed, "The event's run could not be started. Send the event again.")
+var errStartFailed = models.Errorf(models.CodeStartFailed, "the event's run could not be started: send the event again")
 
 // delivery is an event of this call that has, or is to get, an unfinished row.
 type delivery struct {

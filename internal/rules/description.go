@@ -3,6 +3,8 @@ package rules
 import (
 	"fmt"
 	"strings"
+
+	"sluice/models"
 )
 
 const provenance = "An event posted to an endpoint started this run. No person asked for it. " +
@@ -13,9 +15,9 @@ const provenance = "An event posted to an endpoint started this run. No person a
 func (l Launch) description() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s\n\nType: %s\nId: %s\nSubject: %s\nEndpoint: %s\nFields: ",
-		provenance, oneLine(l.Facts.Type), oneLine(l.Facts.ID), oneLine(l.Facts.Subject), oneLine(l.EndpointName))
+		provenance, models.OneLine(l.Facts.Type), models.OneLine(l.Facts.ID), models.OneLine(l.Facts.Subject), models.OneLine(l.EndpointName))
 	for _, r := range string(encode(l.mapped())) {
-		if disrupts(r) {
+		if models.Disrupts(r) {
 			fmt.Fprintf(&text, `\u%04x`, r)
 		} else {
 			text.WriteRune(r)

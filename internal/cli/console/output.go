@@ -8,13 +8,9 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
-	"unicode"
-)
 
-// steers reports whether a terminal would act on r, or reorder the line for it, and not just show it.
-func steers(r rune) bool {
-	return unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
-}
+	"sluice/models"
+)
 
 // Safe returns text as one line in which control characters are spelled out, as in \x1b.
 func Safe(text string) string {
@@ -24,7 +20,7 @@ func Safe(text string) string {
 func escape(text string, spell func(rune) string) string {
 	var out strings.Builder
 	for _, r := range text {
-		if steers(r) {
+		if models.Disrupts(r) {
 			out.WriteString(spell(r))
 		} else {
 			out.WriteRune(r)
