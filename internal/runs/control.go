@@ -31,7 +31,7 @@ func (t *Temporal) Signal(ctx context.Context, signal, run models.Decision) (boo
 	case gone(err):
 		return false, nil
 	case refuses(err):
-		return false, &RefusalError{Reason: "Temporal refused the signal: " + cut(err.Error(), 500), ByTemporal: true}
+		return false, &RefusalError{Reason: "Temporal refused the signal: " + cut(err.Error(), maxCauseBytes), ByTemporal: true}
 	}
 	return err == nil, err
 }

@@ -62,7 +62,7 @@ func (t *Temporal) ending(ctx context.Context, run models.Decision, status model
 	}
 	// A team's own workflow may put anything in its failure, so only the steps workflow's is copied to the ledger.
 	if failure := closing.GetWorkflowExecutionFailedEventAttributes().GetFailure(); failure != nil && run.Plan.Template.Kind == models.KindSteps {
-		seen.Reason = "The run failed: " + printable(cut(failure.GetMessage(), 500))
+		seen.Reason = "The run failed: " + models.OneLine(cut(failure.GetMessage(), maxCauseBytes))
 	}
 	if status == models.StatusTimedOut || closing.GetEventType() == enums.EVENT_TYPE_WORKFLOW_EXECUTION_TERMINATED {
 		return seen, t.terminateSteps(ctx, run)

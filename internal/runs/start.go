@@ -2,6 +2,7 @@ package runs
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -20,6 +21,9 @@ const StepsWorkflow = "SluiceRun"
 
 // maxArgumentBytes is Temporal's default limit. Far past it, gRPC's own refusal would look like overload and be retried.
 const maxArgumentBytes = 2 << 20
+
+// maxCauseBytes bounds what is kept of a message from Temporal or a workflow.
+const maxCauseBytes = 500
 
 // ErrAlreadyStarted means that a workflow with the id exists.
 var ErrAlreadyStarted = errors.New("the workflow is already started")
@@ -45,25 +49,32 @@ func (t *Temporal) Start(ctx context.Context, d models.Decision) error {
 	if err != nil {
 		return &RefusalError{Reason: fmt.Sprintf("The template's args could not be filled in: %v.", err)}
 	}
-	args, size := make([]any, len(rendered)), 0
-	for i, arg := range rendered {
-		args[i], size = arg, size+len(arg)
-	}
-	if size > maxArgumentBytes {
-		return &RefusalError{Reason: "The run's arguments are over 2 MiB."}
-	}
-	err = t.Execute(ctx, d.Namespace, d, client.StartWorkflowOptions{
+	return t.startOnce(ctx, "run", d.Namespace, d, client.StartWorkflowOptions{
 		ID:                       d.WorkflowID,
 		TaskQueue:                d.Plan.RunQueue(),
 		WorkflowExecutionTimeout: time.Duration(template.TimeoutMinutes) * time.Minute,
-		WorkflowIDReusePolicy:    enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
 		StaticSummary:            Summary(Code(template.Name)+" on", d),
-	}, workflowType, args...)
+	}, workflowType, rendered)
+}
+
+// startOnce starts a workflow unless one with its id has ever existed. what names it in a refusal.
+func (t *Temporal) startOnce(
+	ctx context.Context, what, namespace string, d models.Decision, options client.StartWorkflowOptions, workflowType string, raw []json.RawMessage,
+) error {
+	args, size := make([]any, len(raw)), 0
+	for i, arg := range raw {
+		args[i], size = arg, size+len(arg)
+	}
+	if size > maxArgumentBytes {
+		return &RefusalError{Reason: "The " + what + "'s arguments are over 2 MiB."}
+	}
+	options.WorkflowIDReusePolicy = enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE
+	err := t.Execute(ctx, namespace, d, options, workflowType, args...)
 	switch {
 	case errors.Is(err, ErrAlreadyStarted):
 		return nil
 	case refuses(err):
-		return &RefusalError{Reason: "Temporal refused the run: " + cut(err.Error(), 500), ByTemporal: true}
+		return &RefusalError{Reason: "Temporal refused the " + what + ": " + cut(err.Error(), maxCauseBytes), ByTemporal: true}
 	}
 	return err
 }

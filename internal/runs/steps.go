@@ -6,7 +6,6 @@ import (
 	"errors"
 	"time"
 
-	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/temporal"
@@ -27,28 +26,12 @@ const (
 
 // StartStep starts the workflow of one of a run's steps. One that exists is a success.
 func (t *Temporal) StartStep(ctx context.Context, run models.Decision, step models.Step, args []json.RawMessage) error {
-	err := t.Execute(ctx, run.Plan.Namespace, run, client.StartWorkflowOptions{
+	return t.startOnce(ctx, "workflow", run.Plan.Namespace, run, client.StartWorkflowOptions{
 		ID:                       models.StepWorkflowID(run.WorkflowID, step.Name),
 		TaskQueue:                step.Workflow.TaskQueue,
 		WorkflowExecutionTimeout: time.Duration(run.Plan.Template.TimeoutMinutes) * time.Minute,
-		WorkflowIDReusePolicy:    enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
 		StaticSummary:            Summary("Step "+Code(step.Name)+" on", run),
-	}, step.Workflow.WorkflowType, arguments(args)...)
-	switch {
-	case errors.Is(err, ErrAlreadyStarted):
-		return nil
-	case refuses(err):
-		return &RefusalError{Reason: "Temporal refused the workflow: " + cut(err.Error(), 500), ByTemporal: true}
-	}
-	return err
-}
-
-func arguments(raw []json.RawMessage) []any {
-	args := make([]any, len(raw))
-	for i, arg := range raw {
-		args[i] = arg
-	}
-	return args
+	}, step.Workflow.WorkflowType, args)
 }
 
 // StepEnding is how a step's workflow ended.
@@ -64,10 +47,10 @@ func (t *Temporal) AwaitStep(ctx context.Context, run models.Decision, step mode
 	workflow := t.Client(run.Plan.Namespace).GetWorkflow(ctx, models.StepWorkflowID(run.WorkflowID, step.Name), "")
 	result, err := awaitResult(ctx, workflow)
 	if ended, ok := errors.AsType[*temporal.WorkflowExecutionError](err); ok {
-		return StepEnding{Failure: cut(ended.Unwrap().Error(), 500)}, nil
+		return StepEnding{Failure: cut(ended.Unwrap().Error(), maxCauseBytes)}, nil
 	}
 	if gone(err) || refuses(err) {
-		return StepEnding{Failure: cut(err.Error(), 500)}, nil
+		return StepEnding{Failure: cut(err.Error(), maxCauseBytes)}, nil
 	}
 	if !json.Valid(result) {
 		result = json.RawMessage("null")

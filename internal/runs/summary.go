@@ -3,7 +3,6 @@ package runs
 import (
 	"encoding/json"
 	"strings"
-	"unicode"
 
 	"sluice/models"
 )
@@ -18,7 +17,7 @@ func Summary(lead string, d models.Decision) string {
 
 // Code sets someone else's text as a Markdown code span, where nothing is a link or a tag.
 func Code(text string) string {
-	text = strings.ReplaceAll(printable(cut(text, partBytes)), "`", "'")
+	text = strings.ReplaceAll(models.OneLine(cut(text, partBytes)), "`", "'")
 	// Temporal measures the summary as JSON, where one character can take six bytes.
 	for encoded, _ := json.Marshal(text); len(encoded) > partBytes; encoded, _ = json.Marshal(text) {
 		text = cut(text, len(text)*3/4)
@@ -35,14 +34,4 @@ func cut(text string, n int) string {
 		return text
 	}
 	return strings.ToValidUTF8(text[:n], "")
-}
-
-// printable replaces control characters and line breaks with spaces.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if !unicode.IsPrint(r) {
-			return ' '
-		}
-		return r
-	}, text)
 }
