@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync"
 	"time"
 
 	"go.temporal.io/sdk/client"
@@ -85,9 +86,12 @@ func (w Worker) serve(ctx context.Context, t *runs.Temporal, log *slog.Logger) e
 	// Eager start finds the worker through the client value, so this must be the one that starts workflows.
 	c := t.Client("")
 	fatal := make(chan error, 1)
-	running := worker.New(c, w.queue, worker.Options{
+	// The SDK stops the worker itself after OnFatalError, and two calls of Stop at once panic. So one call is made, before that.
+	var running worker.Worker
+	stop := sync.OnceFunc(func() { running.Stop() })
+	running = worker.New(c, w.queue, worker.Options{
 		WorkerStopTimeout: stopTimeout,
-		OnFatalError:      func(err error) { fatal <- err },
+		OnFatalError:      func(err error) { fatal <- err; stop() },
 		// A workflow step holds a slot while it waits, and the SDK's 1,000 would let those starve the other steps.
 		MaxConcurrentActivityExecutionSize: 20_000,
 	})
@@ -95,7 +99,7 @@ func (w Worker) serve(ctx context.Context, t *runs.Temporal, log *slog.Logger) e
 	if err := running.Start(); err != nil {
 		return err
 	}
-	defer running.Stop()
+	defer stop()
 	var again <-chan time.Time
 	if w.prepare != nil {
 		again = time.After(0)
