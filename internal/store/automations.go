@@ -9,11 +9,6 @@ import (
 // triedFirst is the order in which automations are offered an event.
 const triedFirst = "position, seq"
 
-// Automation returns an automation of any team.
-func (s *Store) Automation(ctx context.Context, id string) (models.Automation, error) {
-	return get[models.Automation](ctx, s, "id = ?", id)
-}
-
 // TeamAutomation returns one of a team's automations.
 func (s *Store) TeamAutomation(ctx context.Context, teamID, id string) (models.Automation, error) {
 	return get[models.Automation](ctx, s, "id = ? AND team_id = ?", id, teamID)

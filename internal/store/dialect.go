@@ -19,6 +19,8 @@ import (
 	"github.com/libtnb/sqlite"
 	"gorm.io/driver/postgres"
 	"gorm.io/gorm"
+	modernc "modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // SQLiteFile is the ledger's name in the data folder.
@@ -131,12 +133,17 @@ func hasState(err error, sqlState string) bool {
 	return ok && pgErr.Code == sqlState
 }
 
-// Unavailable reports whether err means that the database could not be reached or did not answer in time.
+// Unavailable reports whether err means that the database could not be reached, did not answer in time, or cannot take writes for now.
 func Unavailable(err error) bool {
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
-		// Connection failures, exhausted resources, a server that is stopping, and a session it ended.
+		// Connection failures, exhausted resources, a server that is stopping, a session it ended, and a standby after a failover.
 		class := pgErr.Code[:2]
-		return class == "08" || class == "53" || class == "57" || pgErr.Code == "25P03"
+		return class == "08" || class == "53" || class == "57" || pgErr.Code == "25P03" || pgErr.Code == "25006"
+	}
+	if liteErr, ok := errors.AsType[*modernc.Error](err); ok {
+		// The low byte is the primary result code.
+		code := liteErr.Code() & 0xff
+		return code == sqlite3.SQLITE_BUSY || code == sqlite3.SQLITE_FULL || code == sqlite3.SQLITE_IOERR
 	}
 	_, connect := errors.AsType[*pgconn.ConnectError](err)
 	_, network := errors.AsType[net.Error](err)

@@ -19,7 +19,12 @@ func exists[T row](ctx context.Context, s *Store, where string, args ...any) (bo
 
 // byID returns those of the rows that exist, in one query.
 func byID[T row](ctx context.Context, s *Store, ids []string) (map[string]T, error) {
-	rows, err := find[T](ctx, s, oldestFirst, "id IN ?", ids)
+	return selected[T](ctx, s, "?", ids)
+}
+
+// selected reads the rows whose ids a subquery or a list gives.
+func selected[T row](ctx context.Context, s *Store, subquery string, args ...any) (map[string]T, error) {
+	rows, err := find[T](ctx, s, "id", "id IN ("+subquery+")", args...)
 	found := make(map[string]T, len(rows))
 	for _, r := range rows {
 		found[r.Base().ID] = r

@@ -27,7 +27,7 @@ func (s *Store) Route(ctx context.Context, endpointID string) (r Route, err erro
 	if r.Endpoint, err = s.Endpoint(ctx, endpointID); err != nil {
 		return r, err
 	}
-	if r.Automations, err = find[models.Automation](ctx, s, "position, seq", "endpoint_id = ? AND enabled", endpointID); err != nil {
+	if r.Automations, err = find[models.Automation](ctx, s, triedFirst, "endpoint_id = ? AND enabled", endpointID); err != nil {
 		return r, err
 	}
 	if r.Templates, err = selected[models.Template](ctx, s, "SELECT template_id"+enabled, endpointID); err != nil {
@@ -41,14 +41,4 @@ func (s *Store) Route(ctx context.Context, endpointID string) (r Route, err erro
 	}
 	r.Organizations, err = selected[models.Organization](ctx, s, "SELECT organization_id FROM teams WHERE id IN ("+teams+")", endpointID, endpointID)
 	return r, err
-}
-
-// selected reads the rows whose ids a subquery selects.
-func selected[T row](ctx context.Context, s *Store, subquery string, args ...any) (map[string]T, error) {
-	rows, err := find[T](ctx, s, "id", "id IN ("+subquery+")", args...)
-	indexed := make(map[string]T, len(rows))
-	for _, r := range rows {
-		indexed[r.Base().ID] = r
-	}
-	return indexed, err
 }

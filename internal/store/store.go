@@ -18,8 +18,6 @@ var (
 	ErrNotFound = gorm.ErrRecordNotFound
 	// ErrDuplicate means a unique value is taken.
 	ErrDuplicate = gorm.ErrDuplicatedKey
-	// ErrReferenced means a row that another depends on is missing, or would go missing.
-	ErrReferenced = gorm.ErrForeignKeyViolated
 )
 
 // Config says where the data is.
