@@ -9,7 +9,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v3"
 
 	"sluice/models"
 )
@@ -72,14 +72,13 @@ type entry struct {
 }
 
 var entries = sync.OnceValue(func() []entry {
-	data, err := yaml.YAMLToJSON(source)
-	check(err)
-	var items []json.RawMessage
-	check(json.Unmarshal(data, &items))
-
+	var items []any
+	check(yaml.Unmarshal(source, &items))
 	list := make([]entry, len(items))
 	for i, item := range items {
-		list[i] = entry{decode(item).Name, item}
+		data, err := json.Marshal(item)
+		check(err)
+		list[i] = entry{decode(data).Name, data}
 	}
 	return list
 })
