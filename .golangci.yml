@@ -2,6 +2,7 @@ version: "2"
 
 run:
   timeout: 30m
+  build-tags: [senders]
 
 linters:
   default: standard
@@ -86,7 +87,7 @@ linters:
             - { pkg: go.temporal.io/server, desc: only internal/embedded knows the Temporal server }
             - { pkg: github.com/temporalio/ui-server, desc: only internal/embedded knows the Temporal UI }
         test-support:
-          files: ["$all", "!$test", "!**/e2e/**", "!**/bench/**", "!**/chaos/**", "!**/internal/**/*test/**"]
+          files: ["$all", "!$test", "!**/e2e/**", "!**/bench/**", "!**/chaos/**", "!**/internal/*test/**"]
           deny:
             - { pkg: sluice/internal/testdb, desc: it is for tests }
         http:

@@ -18,11 +18,11 @@ func (b *bench) memory(ctx context.Context) error {
 		header("After", "Runs", "Resident")
 		time.Sleep(b.duration)
 		err := inOrder(s.err, func() error { return report("idle", "") })
-		for i := time.Duration(1); i <= 10 && err == nil; i++ {
+		for i := 1; i <= 10 && err == nil; i++ {
 			began := time.Now()
 			var runs int64
 			if runs, err = sustain(ctx, b.soak/10, d.posting("steps", started)); err == nil {
-				err = report((b.soak / 10 * i).String(), rateOf(runs, began).String())
+				err = report((b.soak / 10 * time.Duration(i)).String(), rateOf(runs, began).String())
 			}
 		}
 		return err

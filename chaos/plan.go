@@ -26,8 +26,15 @@ var mix = []struct {
 	lane  lane
 	share int
 }{
-	{laneFree, 5}, {laneSteps, 3}, {laneQueue, 3}, {laneLimit, 2}, {laneCap, 20},
-	{laneSubject, 30}, {laneBudgetA, 15}, {laneBudgetB, 15}, {laneIncident, 7},
+	{laneFree, 5},
+	{laneSteps, 3},
+	{laneQueue, 3},
+	{laneLimit, 2},
+	{laneCap, 20},
+	{laneSubject, 30},
+	{laneBudgetA, 15},
+	{laneBudgetB, 15},
+	{laneIncident, 7},
 }
 
 // The event types. Only incidents have the last two.

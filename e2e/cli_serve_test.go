@@ -115,7 +115,7 @@ func TestServeSaysWhichSettingToChange(t *testing.T) {
 	require.Contains(t, term.fails("serve", "--temporal-ui-port", port), "SLUICE_TEMPORAL_UI_PORT (--temporal-ui-port)")
 	require.Contains(t, term.fails("serve", "--data-dir", "../go.mod"), "SLUICE_DATA_DIR (--data-dir)")
 	require.Contains(t, term.fails("serve", "--database-url", "postgres://"+busy.Addr().String()), "openssl rand -base64 32")
-	require.Contains(t, term.fails("serve", "--adress", "x"), "see sluice serve --help")
+	require.Contains(t, term.fails("serve", "--no-such-flag", "x"), "see sluice serve --help")
 
 	refusal := term.fails("serve", "--database-url", "postgres://u:hunter2@[", "--master-key", secret.NewKey().Encode())
 	require.Contains(t, refusal, "SLUICE_DATABASE_URL (--database-url)")

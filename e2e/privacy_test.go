@@ -51,7 +51,7 @@ func TestNeitherBodyNorSecretIsKept(t *testing.T) {
 		for place, text := range map[string]string{"answers and histories": seen.String(), "tables": tables, "log": a.log.String()} {
 			require.Equal(t, place != "log", strings.Contains(text, "mapped-and-so-kept"), "a mapped value in the %s", place)
 			for _, private := range []string{canary, first, second} {
-				require.False(t, strings.Contains(text, private), "%q is in the %s", private, place)
+				require.False(t, strings.Contains(text, private), "%q is in the %s", private, place) //nolint:testifylint // NotContains would print the whole dump.
 			}
 		}
 	})

@@ -22,11 +22,6 @@ const (
 	HMAC Scheme = "hmac"
 )
 
-// Schemes lists every scheme, in the order a form would offer them.
-func Schemes() []Scheme {
-	return []Scheme{AutoSweV1, HMACSHA256, SharedSecretHeader, StandardWebhooks, HMAC}
-}
-
 // Encoding is how a signature's bytes are written in a header.
 type Encoding string
 

@@ -18,7 +18,7 @@ func pick[T any](t *rapid.T, label string, values ...T) T {
 
 func drawConfig(t *rapid.T) signature.Config {
 	c := signature.Config{
-		Scheme:             pick(t, "scheme", append(signature.Schemes(), signature.HMAC, signature.HMAC, signature.HMAC)...),
+		Scheme:             pick(t, "scheme", schemes...),
 		SignatureHeader:    rapid.StringMatching(`[xX]-[a-zA-Z0-9]{1,10}`).Draw(t, "header"),
 		SignaturePrefix:    pick(t, "prefix", "", "v1=", "SHA256:"),
 		SignatureEncoding:  pick(t, "encoding", "", signature.Hex, signature.Base64),
@@ -122,4 +122,10 @@ func FuzzNew(f *testing.F) {
 		}
 		require.NoError(t, signedCall(t, v).verify(v))
 	})
+}
+
+// schemes has HMAC several times, since it has the most to vary.
+var schemes = []signature.Scheme{
+	signature.AutoSweV1, signature.HMACSHA256, signature.SharedSecretHeader, signature.StandardWebhooks,
+	signature.HMAC, signature.HMAC, signature.HMAC, signature.HMAC,
 }

@@ -26,9 +26,6 @@ const (
 // authorised, and so that a field left out can be told from false, 0 and null. Empty is {}.
 type Patch[T any] []byte
 
-// PatchOf returns the patch that sets every field of v: a T, or a map or struct with some of its fields.
-func PatchOf[T any](v any) (Patch[T], error) { return json.Marshal(v) }
-
 // UnmarshalJSON keeps data unread.
 func (p *Patch[T]) UnmarshalJSON(data []byte) error {
 	*p = bytes.Clone(data)

@@ -36,9 +36,7 @@ func TestAPatchSetsTheFieldsSentAndKeepsTheRest(t *testing.T) {
 				sent[key], want[key] = other[key], other[key]
 			}
 		}
-		patch, err := PatchOf[models.TeamSpec](sent)
-		require.NoError(t, err)
-		merged, err := patch.onto(base)
+		merged, err := Patch[models.TeamSpec](sent.ordered(nil)).onto(base)
 		require.NoError(t, err)
 		got, err := fieldsOf(merged)
 		require.NoError(t, err)
