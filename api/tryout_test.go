@@ -45,6 +45,7 @@ func TestTheTesterSaysWhatWouldHappen(t *testing.T) {
 		}
 
 		const alert = `{"type":"alert.fired"}`
+		require.Subset(t, decode[object](try("not JSON")), object{"wouldFire": false, "facts": nil, "payload": nil})
 		try(alert).has(`{"wouldFire": false, "mismatch": null, "shadowedBy": "` + tm.automation + `"}`)
 		tm.lead.create(tm.path+"/automations", draft)
 		tm.tryOut(object{"automationId": tm.automation, "sample": alert}).ok().has(`{"wouldFire": true}`)
@@ -142,7 +143,7 @@ func TestBacktestReplaysTheLedger(t *testing.T) {
 		require.Equal(t, second, slower.Changes[0].DecisionID)
 		require.Equal(t, models.SuppressedCooldown, slower.Changes[0].Would)
 
-		added := tm.replay(object{"automation": tm.automationBody(object{"name": "another"})})
+		added := tm.replay(object{"automation": tm.automationBody(object{"name": "another"}), "asNew": true})
 		require.Nil(t, added.Replaces)
 		require.Equal(t, map[models.Outcome]int{backtest.Shadowed: 2}, added.Outcomes)
 
@@ -150,6 +151,19 @@ func TestBacktestReplaysTheLedger(t *testing.T) {
 		require.Equal(t, map[models.Outcome]int{backtest.Unknown: 2}, tm.replay(object{"automationId": tm.automation, "automation": unseen}).Outcomes)
 
 		require.Equal(t, before, tm.member.get(tm.path+"/decisions").body)
+	})
+}
+
+func TestABacktestsDraftReplacesTheAutomationMostLikeIt(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		tm := w.newTeam()
+		onDeploys := tm.filters(object{"eventTypes": []string{"deploy"}})
+		deploys := tm.lead.create(tm.path+"/automations", tm.automationBody(object{"name": "deploys", "filters": onDeploys})).id()
+		replaced := func(draft object) string { return *tm.replay(object{"automation": tm.automationBody(draft)}).Replaces }
+
+		require.Equal(t, deploys, replaced(object{"name": "deploys"}))
+		require.Equal(t, deploys, replaced(object{"name": "draft", "filters": onDeploys}))
+		require.Equal(t, tm.automation, replaced(object{"name": "draft", "filters": tm.filters(object{"eventTypes": []string{"other"}})}))
 	})
 }
 

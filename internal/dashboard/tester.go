@@ -118,7 +118,7 @@ func (v *visit) backtest(a *automationForm) (*manage.BacktestResult, error) {
 		return nil, err
 	}
 	period, _ := chosenPeriod(a.values.Get(sinceField.Name))
-	request := manage.Backtest{Automation: draft, AutomationID: a.id, Since: &period.Since}
+	request := manage.Backtest{Automation: draft, AutomationID: a.id, AsNew: a.id == "", Since: &period.Since}
 	result, err := v.Manage.BacktestAutomation(v.ctx, v.actor, v.team.ID, []byte(encode(request)))
 	if err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package manage
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"sluice/internal/backtest"
@@ -14,7 +15,8 @@ const defaultBacktest = 7 * 24 * time.Hour
 // Backtest asks what a draft would have made of its endpoint's recorded decisions.
 type Backtest struct {
 	Automation   Patch[models.AutomationSpec] `json:"automation,omitempty" doc:"A draft. With automationId, the changes to that automation."`
-	AutomationID string                       `json:"automationId,omitempty" maxLength:"100" doc:"The automation that the draft would replace. When left out, the endpoint's automation of the same name, if there is one."`
+	AutomationID string                       `json:"automationId,omitempty" maxLength:"100" doc:"The automation that the draft would replace. When left out, the endpoint's automation that is most like it."`
+	AsNew        bool                         `json:"asNew,omitempty" doc:"Without automationId: replace nothing, and try the draft last."`
 	Since        *time.Time                   `json:"since,omitempty" doc:"A week ago when left out."`
 }
 
@@ -44,7 +46,7 @@ func (s *Service) BacktestAutomation(ctx context.Context, actor Actor, teamID st
 	if in.Since != nil {
 		result.Since = in.Since.UTC()
 	}
-	setup, err := v.backtestSetup(ctx, d)
+	setup, err := v.backtestSetup(ctx, d, in.AutomationID == "" && !in.AsNew)
 	if err != nil {
 		return BacktestResult{}, err
 	}
@@ -56,7 +58,7 @@ func (s *Service) BacktestAutomation(ctx context.Context, actor Actor, teamID st
 	return result, err
 }
 
-func (v view) backtestSetup(ctx context.Context, d draft) (backtest.Setup, error) {
+func (v view) backtestSetup(ctx context.Context, d draft, findReplaced bool) (backtest.Setup, error) {
 	automations, err := v.db.EndpointAutomations(ctx, d.endpoint.ID)
 	if err != nil {
 		return backtest.Setup{}, err
@@ -64,10 +66,13 @@ func (v view) backtestSetup(ctx context.Context, d draft) (backtest.Setup, error
 	saved := make(map[string]*models.AutomationSpec, len(automations))
 	for _, a := range automations {
 		saved[a.ID] = &a.AutomationSpec
-		// Tried last, the draft of an edit would only be shadowed by the automation that it edits.
-		if d.rule.Seq == 0 && a.Name == d.rule.Name {
-			d.rule.Row, d.rule.Position = a.Row, a.Position
-		}
+	}
+	// Tried last, a draft would only be shadowed: a saved automation took each recorded event.
+	if findReplaced && len(automations) > 0 {
+		a := slices.MaxFunc(automations, func(a, b models.Automation) int {
+			return likeness(a.AutomationSpec, d.rule.AutomationSpec) - likeness(b.AutomationSpec, d.rule.AutomationSpec)
+		})
+		d.rule.Row, d.rule.Position = a.Row, a.Position
 	}
 	route, entry, err := v.routeWith(ctx, d)
 	if err != nil {
@@ -77,4 +82,19 @@ func (v view) backtestSetup(ctx context.Context, d draft) (backtest.Setup, error
 		Launch: route.Launch(entry, models.Decision{}), Budgets: entry.Budgets, RepositoryOff: entry.RepositoryOff,
 		Rules: route.Rules, Saved: saved,
 	}, nil
+}
+
+// likeness scores what two automations share. Each trait outweighs all of those after it.
+func likeness(a, b models.AutomationSpec) (score int) {
+	for _, same := range []bool{
+		a.Name == b.Name,
+		a.Action == b.Action,
+		slices.Equal(a.Filters.EventTypes, b.Filters.EventTypes),
+		textOf(a.TemplateID) == textOf(b.TemplateID),
+	} {
+		if score *= 2; same {
+			score++
+		}
+	}
+	return score
 }

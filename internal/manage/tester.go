@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/danielgtaylor/huma/v2"
+
 	"sluice/internal/catalog"
 	"sluice/internal/event"
 	"sluice/internal/rules"
@@ -28,10 +30,16 @@ type TrialResult struct {
 	Mismatch       *string         `json:"mismatch" doc:"Why the sample cannot be read, which filter rules it out, or why its run could not start."`
 	ShadowedBy     *string         `json:"shadowedBy" doc:"The id of an older automation that would take the event."`
 	ShadowedByName string          `json:"shadowedByName,omitempty"`
-	Facts          *models.Facts   `json:"facts,omitempty"`
+	Facts          *models.Facts   `json:"facts"`
 	Payload        json.RawMessage `json:"payload" doc:"The argument of the run or signal."`
 	// Item tells which event of a split sample the rest describes.
 	Item *int `json:"item,omitempty" doc:"In a split sample, the index of the first item that would fire, or else 0."`
+}
+
+// TransformSchema says that a sample which cannot be read has null facts. A tag cannot say that of an object.
+func (TrialResult) TransformSchema(_ huma.Registry, s *huma.Schema) *huma.Schema {
+	s.Properties["facts"] = &huma.Schema{OneOf: []*huma.Schema{s.Properties["facts"], {Type: "null"}}}
+	return s
 }
 
 // TestAutomation reads a sample as the receiver would and offers it to an automation, as if that were on.
