@@ -35,6 +35,15 @@ func TestEachFilterNarrowsTheHistory(t *testing.T) {
 	})
 }
 
+func TestADecisionShowsNullForWhatItLacks(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		tm := w.newTeam()
+		shown := decode[object](tm.member.get(tm.decisionPath(tm.decided("a", models.SuppressedCooldown))).ok())
+		require.Subset(t, shown, object{"workflowId": nil, "runStatus": nil, "temporalUrl": nil, "liftsAt": nil, "retriedAt": nil})
+		require.Subset(t, shown["facts"], object{"time": nil})
+	})
+}
+
 func TestDecideAgainTakesAnEventOnce(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
 		tm := w.newTeam()
@@ -110,7 +119,7 @@ func TestOrdersNeedARunInTheRightState(t *testing.T) {
 		require.Empty(t, tm.lead.get(tm.path+"/audit?entity=Decision").column("id"))
 
 		waiting := tm.decisionPath(tm.run(models.StatusAwaitingApproval))
-		approval := decode[models.Decision](tm.lead.post(waiting+"/run/approve", nil).ok()).Approvals[0]
+		approval := decode[models.Decision](tm.lead.post(waiting+"/run/approve", nil).ok().has(`{"runStatus": "RUNNING"}`)).Approvals[0]
 		require.Equal(t, []any{models.Approved, tm.lead.id}, []any{approval.Verdict, approval.DecidedBy})
 		tm.lead.post(waiting+"/run/reject", nil).is(http.StatusConflict)
 

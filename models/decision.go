@@ -61,11 +61,11 @@ type Decision struct {
 
 // Run is the part of a decision that describes its run.
 type Run struct {
-	WorkflowID string `json:"workflowId,omitempty"`
+	WorkflowID string `json:"workflowId" nullable:"true"`
 	// Namespace is where the run is. Empty is Sluice's own.
 	Namespace   string    `json:"-"`
-	RunStatus   RunStatus `json:"runStatus,omitempty"`
-	TemporalURL string    `json:"temporalUrl,omitempty" gorm:"-"`
+	RunStatus   RunStatus `json:"runStatus" nullable:"true"`
+	TemporalURL string    `json:"temporalUrl" nullable:"true" gorm:"-"`
 	Plan        *Plan     `json:"-" gorm:"serializer:json"`
 	CostCents   int64     `json:"costCents"`
 	// StartedAt is set from the decision to start, and is what makes the row count for the guards.

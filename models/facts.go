@@ -12,7 +12,7 @@ type Facts struct {
 	ID      string `json:"id"`
 	Subject string `json:"subject"`
 	Scope   string `json:"scope"`
-	Time    string `json:"time"`
+	Time    string `json:"time" nullable:"true"`
 	// Values holds what the conditions read, by pointer. A value the event lacked is null, so a
 	// pointer that is absent here was never looked at.
 	Values map[string]Value `json:"values"`

@@ -24,8 +24,8 @@ func TestFactsHoldOnlyWhatWasAskedFor(t *testing.T) {
 		`{"type":"t","id":8202522731445525543,"subject":"disk full","msg":"x\u0000y","o":{"k":"canary"},"l":[{"n":1.50,"k":"canary"},2]}`)
 	facts, err := json.Marshal(selection.Facts)
 	require.NoError(t, err)
-	require.Equal(t, `{"type":"t","id":"8202522731445525543","subject":"disk full","scope":"t","time":"",`+ //nolint:testifylint // JSONEq would round the id.
-		`"values":{"/l/~*/n":[1.50,null],"/none":null,"/o":{}},"fields":{"id":8202522731445525543,"msg":"x`+"\uFFFD"+`y"},"truncated":false}`, string(facts))
+	require.Equal(t, `{"type":"t","id":"8202522731445525543","subject":"disk full","scope":"t",`+ //nolint:testifylint // JSONEq would round the id.
+		`"values":{"/l/~*/n":[1.50,null],"/none":null,"/o":{}},"fields":{"id":8202522731445525543,"msg":"x`+"\uFFFD"+`y"},"truncated":false,"time":null}`, string(facts))
 }
 
 func TestTextIsCutBetweenCharacters(t *testing.T) {

@@ -127,13 +127,13 @@ func (l Launch) ownInputs() models.Inputs {
 	own := models.Inputs{
 		"description": encode(l.description()),
 		"ticketId":    encode(l.TicketID),
-		"event": encode(map[string]string{
-			"endpointId": l.Rule.Filters.EndpointID,
-			"type":       l.Facts.Type,
-			"id":         l.Facts.ID,
-			"subject":    l.Facts.Subject,
-			"scope":      l.Facts.Scope,
-			"time":       l.Facts.Time,
+		"event": encode(map[string]*string{
+			"endpointId": &l.Rule.Filters.EndpointID,
+			"type":       &l.Facts.Type,
+			"id":         &l.Facts.ID,
+			"subject":    &l.Facts.Subject,
+			"scope":      &l.Facts.Scope,
+			"time":       models.OrNull(l.Facts.Time),
 		}),
 	}
 	if c := l.Connection; l.Rule.TargetConnectionID != nil {

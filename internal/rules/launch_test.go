@@ -51,7 +51,7 @@ func TestPlanBuildsTheArgument(t *testing.T) {
 	delete(argument, "description")
 	require.JSONEq(t, `{
 		"service": "svc-a", "level": "low", "repo": "repo-1", "ticketId": "evt-1",
-		"event": {"endpointId": "endpoint-1", "type": "t", "id": "i", "subject": "i", "scope": "t", "time": ""},
+		"event": {"endpointId": "endpoint-1", "type": "t", "id": "i", "subject": "i", "scope": "t", "time": null},
 		"connectionId": "repo-1", "baseBranch": "main", "repository": {"name": "web", "url": "https://git.example.com/web"}
 	}`, jsonOf(t, argument))
 }

@@ -32,7 +32,7 @@ func (s *Store) RecordVerdict(ctx context.Context, decisionID string, verdict mo
 			return models.Errorf(models.CodeConflict, "the approval has timed out")
 		}
 		approval.Verdict, approval.DecidedBy, approval.DecidedAt = verdict, actorID, &now
-		run.VerdictDue, run.WatchAt = true, &now
+		run.RunStatus, run.VerdictDue, run.WatchAt = models.StatusRunning, true, &now
 		return nil
 	})
 }
