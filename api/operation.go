@@ -97,12 +97,19 @@ type op struct {
 	maxBytes int64
 	// anonymous takes the operation out from behind the floor.
 	anonymous bool
+	// needed are the fields that the document calls required. The use case is what refuses a body without them.
+	needed []string
 }
 
 func at(route, summary string) op { return op{route: route, summary: summary} }
 
 func (o op) creating() op {
 	o.status = http.StatusCreated
+	return o
+}
+
+func (o op) needing(fields ...string) op {
+	o.needed = fields
 	return o
 }
 
@@ -141,6 +148,9 @@ func register[I, O any](r routes, o op, handle func(context.Context, caller, *I)
 		}
 		return out, nil
 	})
+	if o.needed != nil {
+		r.document().Paths[operation.Path].Post.RequestBody.Content["application/json"].Schema.Required = o.needed
+	}
 }
 
 // operationID writes a summary in camel case, without its articles.

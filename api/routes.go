@@ -34,19 +34,19 @@ func (r routes) account(m *manage.Service) {
 	serve(r, at("GET /me", "Get my account"), func(ctx context.Context, who caller, _ *struct{}) (manage.Me, error) {
 		return m.Me(ctx, who.actor)
 	})
-	serveEmpty(r, at("POST /me/password", "Change my password"),
+	serveEmpty(r, at("POST /me/password", "Change my password").needing("currentPassword", "newPassword"),
 		func(ctx context.Context, who caller, in *body[manage.PasswordChange]) error {
 			_, err := m.ChangePassword(ctx, who.actor, in.Body)
 			return err
 		})
 	list(r, at("GET /me/tokens", "List my API tokens"), m.ListTokens)
-	create(r, at("POST /me/tokens", "Create an API token"), m.CreateToken)
+	create(r, at("POST /me/tokens", "Create an API token").needing("name"), m.CreateToken)
 	remove(r, at("DELETE /me/tokens/{id}", "Revoke an API token"), m.DeleteToken)
 }
 
 func (r routes) users(m *manage.Service) {
 	list(r, at("GET /users", "List users"), m.ListUsers)
-	create(r, at("POST /users", "Create a user"), m.CreateUser)
+	create(r, at("POST /users", "Create a user").needing("email", "password"), m.CreateUser)
 	get(r, at("GET /users/{id}", "Get a user"), m.GetUser)
 	update(r, at("PATCH /users/{id}", "Update a user"), m.UpdateUser)
 	remove(r, at("DELETE /users/{id}", "Delete a user"), m.DeleteUser)
@@ -54,7 +54,7 @@ func (r routes) users(m *manage.Service) {
 
 func (r routes) organizations(m *manage.Service) {
 	list(r, at("GET /organizations", "List organizations"), m.ListOrganizations)
-	create(r, at("POST /organizations", "Create an organization"), m.CreateOrganization)
+	create(r, at("POST /organizations", "Create an organization").needing("name"), m.CreateOrganization)
 	get(r, at("GET /organizations/{id}", "Get an organization"), m.GetOrganization)
 	update(r, at("PATCH /organizations/{id}", "Update an organization"), m.UpdateOrganization)
 	remove(r, at("DELETE /organizations/{id}", "Delete an organization"), m.DeleteOrganization)
@@ -63,7 +63,7 @@ func (r routes) organizations(m *manage.Service) {
 
 func (r routes) teams(m *manage.Service) {
 	list(r, at("GET /teams", "List teams"), m.ListTeams)
-	create(r, at("POST /teams", "Create a team"), m.CreateTeam)
+	create(r, at("POST /teams", "Create a team").needing("name", "organizationId"), m.CreateTeam)
 	serve(r, at("GET /teams/{teamId}", "Get a team"), func(ctx context.Context, who caller, in *byTeam) (manage.Team, error) {
 		return m.GetTeam(ctx, who.actor, in.TeamID)
 	})
@@ -85,7 +85,7 @@ func (r routes) members(m *manage.Service) {
 		Body   manage.Patch[manage.RoleInput]
 	}
 	listInTeam(r, at("GET /teams/{teamId}/members", "List members"), m.ListMembers)
-	sendToTeam(r, at("POST /teams/{teamId}/members", "Add a member by email").creating(), m.AddMember)
+	sendToTeam(r, at("POST /teams/{teamId}/members", "Add a member by email").needing("email").creating(), m.AddMember)
 	serve(r, at("PUT /teams/{teamId}/members/{userId}", "Set a member"),
 		func(ctx context.Context, who caller, in *roleByUser) (manage.Member, error) {
 			return m.SetMember(ctx, who.actor, in.TeamID, in.UserID, in.Body)
@@ -121,7 +121,7 @@ func (r routes) connections(m *manage.Service) {
 	const all = " /teams/{teamId}/connections"
 	const one = all + "/{id}"
 	listInTeam(r, at("GET"+all, "List repositories"), m.ListConnections)
-	sendToTeam(r, at("POST"+all, "Create a repository").creating(), m.CreateConnection)
+	sendToTeam(r, at("POST"+all, "Create a repository").needing("name", "url", "defaultBranch").creating(), m.CreateConnection)
 	onTeamItem(r, at("GET"+one, "Get a repository"), m.GetConnection)
 	sendToTeamItem(r, at("PATCH"+one, "Update a repository"), m.UpdateConnection)
 	removeTeamItem(r, at("DELETE"+one, "Delete a repository"), m.DeleteConnection)

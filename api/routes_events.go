@@ -17,7 +17,7 @@ func (r routes) endpoints(m *manage.Service) {
 	const one = all + "/{id}"
 	list(r, at("GET /presets", "List presets"), m.ListPresets)
 	listInTeam(r, at("GET"+all, "List endpoints"), m.ListEndpoints)
-	sendToTeam(r, at("POST"+all, "Create an endpoint").creating(), m.CreateEndpoint)
+	sendToTeam(r, at("POST"+all, "Create an endpoint").needing("name").creating(), m.CreateEndpoint)
 	onTeamItem(r, at("GET"+one, "Get an endpoint"), m.GetEndpoint)
 	sendToTeamItem(r, at("PATCH"+one, "Update an endpoint"), m.UpdateEndpoint)
 	removeTeamItem(r, at("DELETE"+one, "Delete an endpoint"), m.DeleteEndpoint)
@@ -36,7 +36,7 @@ func (r routes) templates(m *manage.Service) {
 	serve(r, at("GET /templates", "List templates"), func(ctx context.Context, who caller, in *query) (manage.List[manage.Template], error) {
 		return m.ListTemplates(ctx, who.actor, in.TeamID, in.Paging)
 	})
-	create(r, at("POST /templates", "Create a template"), m.CreateTemplate)
+	create(r, at("POST /templates", "Create a template").needing("name", "kind"), m.CreateTemplate)
 	get(r, at("GET /templates/{id}", "Get a template"), m.GetTemplate)
 	update(r, at("PATCH /templates/{id}", "Update a template"), m.UpdateTemplate)
 	remove(r, at("DELETE /templates/{id}", "Delete a template"), m.DeleteTemplate)
@@ -53,7 +53,7 @@ func (r routes) automations(m *manage.Service) {
 	serve(r, at("GET"+all, "List automations"), func(ctx context.Context, who caller, in *query) (manage.List[models.Automation], error) {
 		return m.ListAutomations(ctx, who.actor, in.TeamID, in.EndpointID, in.Paging)
 	})
-	sendToTeam(r, at("POST"+all, "Create an automation").creating(), m.CreateAutomation)
+	sendToTeam(r, at("POST"+all, "Create an automation").needing("name", "filters").creating(), m.CreateAutomation)
 	onTeamItem(r, at("GET"+one, "Get an automation"), m.GetAutomation)
 	sendToTeamItem(r, at("PATCH"+one, "Update an automation"), m.UpdateAutomation)
 	removeTeamItem(r, at("DELETE"+one, "Delete an automation"), m.DeleteAutomation)

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
@@ -124,5 +125,35 @@ func TestTheOpenAPIDocumentDescribesEveryRoute(t *testing.T) {
 		}
 		require.NotContains(t, got.body, "$schema")
 		require.NotContains(t, strings.ToLower(got.body), "sealedsecret")
+	})
+}
+
+func TestWhatTheDocumentRequiresIsRefusedWhenLeftOut(t *testing.T) {
+	inWorld(t, func(t *testing.T, w *world) {
+		tm := w.newTeam()
+		document := w.page("/openapi.json", nil).ok()
+		type content map[string]struct{ Schema struct{ Required []string } }
+		paths := decode[struct {
+			Paths map[string]struct {
+				Post struct{ RequestBody struct{ Content content } }
+			}
+		}](document).Paths
+
+		for target, whole := range map[string]object{
+			"/users":                          {"email": "lead@example.com", "password": password},
+			"/teams":                          {"name": "a", "organizationId": tm.org},
+			"/teams/{teamId}/connections":     {"name": "a", "url": "https://git.example.com/a", "defaultBranch": "main"},
+			"/teams/{teamId}/event-endpoints": {"name": "a"},
+		} {
+			required := paths[Prefix+target].Post.RequestBody.Content["application/json"].Schema.Required
+			require.Len(t, required, len(whole), target)
+			target = strings.Replace(target, "{teamId}", tm.id, 1)
+			for _, field := range required {
+				partial := maps.Clone(whole)
+				delete(partial, field)
+				w.admin.post(target, partial).invalid(field)
+			}
+			w.admin.create(target, whole)
+		}
 	})
 }
