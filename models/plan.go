@@ -2,7 +2,6 @@ package models
 
 import (
 	"encoding/json"
-	"time"
 )
 
 // Plan is what a decision fixed about its run or signal. Later edits to the template do not reach it.
@@ -36,29 +35,6 @@ func (p Plan) RunQueue() string {
 	}
 	return p.Template.TaskQueue
 }
-
-// Verdict is how an approval step ended. It is empty while the step waits.
-type Verdict string
-
-// The verdicts.
-const (
-	Approved Verdict = "APPROVED"
-	Rejected Verdict = "REJECTED"
-	Expired  Verdict = "EXPIRED"
-)
-
-// Approval is the ledger's record of one approval step. The run believes this, not its signals.
-type Approval struct {
-	Step      string     `json:"step"`
-	Message   string     `json:"message"`
-	ExpiresAt time.Time  `json:"expiresAt"`
-	Verdict   Verdict    `json:"verdict,omitempty"`
-	DecidedBy string     `json:"decidedBy,omitempty"`
-	DecidedAt *time.Time `json:"decidedAt,omitempty"`
-}
-
-// VerdictSignal tells a steps run to look at the ledger for a verdict. It carries nothing.
-const VerdictSignal = "sluice-verdict"
 
 // StepWorkflowID is the id of the workflow that a run's workflow step starts.
 func StepWorkflowID(runWorkflowID, step string) string { return runWorkflowID + "." + step }

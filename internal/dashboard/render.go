@@ -21,7 +21,7 @@ var files embed.FS
 // pages holds each file of templates/pages with the layout and the shared parts. They are compiled
 // in, so a mistake in one fails every test of this package.
 var pages = sync.OnceValue(func() map[string]*template.Template {
-	shared := template.Must(template.New("").Funcs(helpers).ParseFS(files, "templates/*.html"))
+	shared := template.Must(template.New("").Funcs(funcs).ParseFS(files, "templates/*.html"))
 	names, _ := fs.Glob(files, "templates/pages/*.html")
 	parsed := map[string]*template.Template{}
 	for _, name := range names {

@@ -51,7 +51,11 @@ func (d *Demo) send(ctx context.Context, c call) (sent, error) {
 		answer = answer.Events[0]
 	}
 	result := sent{response.Status, string(bytes.TrimSpace(response.Body)), answer.EventID}
-	switch got := gist(answer, err); got {
+	got := answer.Label()
+	if err != nil {
+		got = string(models.CodeOf(err))
+	}
+	switch got {
 	case c.want:
 		return result, nil
 	case pending: // A busy machine answers before the decision is made.
@@ -60,20 +64,6 @@ func (d *Demo) send(ctx context.Context, c call) (sent, error) {
 	default:
 		return result, fmt.Errorf("%s answered %d %s, and not %s, to %s", c.endpoint, result.status, result.body, c.want, c.body)
 	}
-}
-
-func gist(answer receive.Answer, refusal error) string {
-	switch {
-	case refusal != nil:
-		return string(models.CodeOf(refusal))
-	case answer.Duplicate:
-		return duplicate
-	case answer.Ignored:
-		return ignored
-	case answer.Pending:
-		return pending
-	}
-	return string(answer.Outcome)
 }
 
 // sendAll returns the events' ids.

@@ -148,7 +148,7 @@ func (c *call) header(name string) *node {
 	if values := c.headers[name]; n == nil && len(values) > 0 {
 		sent := strings.Join(values, ", ")
 		n = &node{}
-		n.setText(storable(sent), sent)
+		n.setText(repaired(sent), sent)
 		if c.headerNodes == nil {
 			c.headerNodes = map[string]*node{}
 		}

@@ -64,15 +64,15 @@ func skipValue(data []byte, i int) (end, deepest int) {
 func unquote(quoted []byte) (text, sent string) {
 	if inner := quoted[1 : len(quoted)-1]; bytes.IndexByte(inner, '\\') < 0 {
 		sent = string(inner)
-		return storable(sent), sent
+		return repaired(sent), sent
 	}
 	// The only possible complaint is about invalid Unicode, which it has replaced.
-	repaired, err := jsontext.AppendUnquote(nil, quoted)
-	text = string(repaired)
+	unquoted, err := jsontext.AppendUnquote(nil, quoted)
+	text = string(unquoted)
 	if err != nil {
-		return storable(text), unquoteDamaged(quoted)
+		return repaired(text), unquoteDamaged(quoted)
 	}
-	return storable(text), text
+	return repaired(text), text
 }
 
 // unquoteDamaged keeps what the library would replace, so that two damaged strings stay different.
@@ -108,8 +108,8 @@ func unescape(escape []byte) ([]byte, bool) {
 	return char, err == nil
 }
 
-// storable puts U+FFFD in place of what PostgreSQL refuses in text: NUL and invalid UTF-8.
-func storable(text string) string {
+// repaired puts U+FFFD in place of what PostgreSQL refuses in text: NUL and invalid UTF-8.
+func repaired(text string) string {
 	if models.Storable(text) {
 		return text
 	}

@@ -10,13 +10,8 @@ import (
 // maxReasonChars bounds what is shown to people about one event.
 const maxReasonChars = 600
 
-// excerpt returns the start of text, on one line.
-func excerpt(text string, limit int) string {
-	if models.CutText(text, limit) != text {
-		text = models.CutText(text, limit-1) + "…"
-	}
-	return models.OneLine(text)
-}
+// excerpt returns the start of text on one line, in at most limit characters.
+func excerpt(text string, limit int) string { return models.OneLine(models.Excerpt(text, limit-1)) }
 
 // show writes the start of a value so that 3 and "3" look different.
 func show(v models.Value) string {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/pflag"
 	"github.com/stretchr/testify/require"
+
+	"sluice/models"
 )
 
 func TestTextCannotSteerTheTerminal(t *testing.T) {
@@ -27,7 +29,7 @@ func TestTextCannotSteerTheTerminal(t *testing.T) {
 
 	out.Reset()
 	require.NoError(t, con.JSON(hostile))
-	require.False(t, strings.ContainsFunc(strings.TrimSuffix(out.String(), "\n"), steers))
+	require.False(t, strings.ContainsFunc(strings.TrimSuffix(out.String(), "\n"), models.Disrupts))
 	var back string
 	require.NoError(t, json.Unmarshal([]byte(out.String()), &back))
 	require.Equal(t, hostile, back)

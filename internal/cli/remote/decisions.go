@@ -93,14 +93,8 @@ func decisionRow(d models.Decision, automationNames map[string]string) []string 
 	}
 }
 
-// brief keeps one long value from widening a whole column.
-func brief(text string) string {
-	const width = 40
-	if models.CutText(text, width) == text {
-		return text
-	}
-	return models.CutText(text, width-1) + "…"
-}
+// brief keeps one long value from widening a column past 40 characters.
+func brief(text string) string { return models.Excerpt(text, 39) }
 
 func localTime(t *time.Time) string {
 	if t == nil {

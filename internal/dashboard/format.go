@@ -13,8 +13,8 @@ import (
 	"sluice/models"
 )
 
-// helpers return plain text and plain data, never markup, so html/template escapes all of it.
-var helpers = template.FuncMap{
+// funcs are for the templates. They return plain text and plain data, never markup, so all of it is escaped.
+var funcs = template.FuncMap{
 	"asset":        func(name string) string { return "/static/" + name + "?v=" + assetVersion() },
 	"decisionPath": models.DecisionPath,
 	"outcome":      outcomeWords,
