@@ -38,6 +38,7 @@ func TestANewEndpointStartsFromItsPresetOrTheDefaults(t *testing.T) {
 
 		first := tm.member.get("/presets?limit=3")
 		require.Equal(t, []string{"autoswe", "cloudevents", "hmac-sha256"}, first.column("name"))
+		tm.lead.create(tm.path+"/event-endpoints", decode[manage.List[presets.Preset]](first).Items[0].Endpoint).has(`{"name": "autoswe"}`)
 		require.Len(t, tm.member.get("/presets?cursor="+first.text("nextCursor")).column("name"), len(presets.All())-3)
 		for _, preset := range presets.All() {
 			id := tm.lead.create(tm.path+"/event-endpoints", object{"name": "e", "preset": preset.Name}).id()

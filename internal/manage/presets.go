@@ -21,5 +21,11 @@ func (*Service) ListPresets(_ context.Context, _ Actor, p Paging) (List[presets.
 	if limit := cmp.Or(max(p.Limit, 0), store.DefaultLimit); limit < len(page.Items) {
 		page.Items, page.NextCursor = page.Items[:limit], page.Items[limit].Name
 	}
-	return listOf(page, false, asIs), nil
+	return listOf(page, false, showPreset), nil
+}
+
+// showPreset names the preset's endpoint, so that it can be posted as it is.
+func showPreset(preset presets.Preset) presets.Preset {
+	preset.Endpoint.Name = preset.Name
+	return preset
 }
