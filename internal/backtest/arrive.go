@@ -181,6 +181,6 @@ func (r *replay) plan(d models.Decision, recalled rules.Recollection) *refusal {
 	case len(recalled.Unrecorded) > 0:
 		return &refusal{Unknown, fmt.Sprintf("Nothing was recorded for %s, and as it stands %v.", strings.Join(recalled.Unrecorded, ", "), err)}
 	default:
-		return &refusal{models.FailedToStart, err.Error()}
+		return &refusal{models.FailedToStart, models.Sentence(err.Error())}
 	}
 }

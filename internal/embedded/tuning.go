@@ -52,6 +52,12 @@ func tuned() dc.StaticClient {
 		dc.TimerProcessorSchedulerWorkerCount.Key():      32,
 		dc.VisibilityProcessorSchedulerWorkerCount.Key(): 16,
 
+		// A shard looks for new workflow tasks 20 times a second by default, which adds up to 50 ms to each one that is not eager.
+		dc.TransferProcessorMaxPollRPS.Key(): 200,
+		// A workflow that has closed by the time its start is indexed is written once and not twice. Lists lag by half a second.
+		dc.VisibilityProcessorMaxPollRPS.Key(): 2,
+		dc.VisibilityTaskBatchSize.Key():       500,
+
 		// These feed metrics and health signals that nothing here reads. The first walks every payload of every event.
 		dc.ExternalPayloadsEnabled.Key():                   false,
 		dc.PersistenceHealthSignalMetricsEnabled.Key():     false,

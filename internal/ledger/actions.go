@@ -55,7 +55,7 @@ func (t *turn) decideSignal(ctx context.Context, launch rules.Launch, d models.D
 	}
 	plan, err := launch.Plan()
 	if err != nil {
-		return t.finish(ctx, d, models.FailedToStart, err.Error(), nil)
+		return t.finish(ctx, d, models.FailedToStart, models.Sentence(err.Error()), nil)
 	}
 	for _, run := range open {
 		plan.Targets = append(plan.Targets, run.ID)

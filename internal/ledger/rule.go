@@ -99,7 +99,7 @@ func (t *turn) decideStart(ctx context.Context, route *catalog.Route, entry *cat
 	var plan models.Plan
 	if ruling.Outcome == models.Starting || ruling.Replaces || len(displaced) > 0 {
 		if plan, err = route.Launch(entry, d).Plan(); err != nil {
-			return t.finish(ctx, d, models.FailedToStart, err.Error(), nil)
+			return t.finish(ctx, d, models.FailedToStart, models.Sentence(err.Error()), nil)
 		}
 		plan.Payers = entry.Payers
 	}

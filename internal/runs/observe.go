@@ -8,6 +8,7 @@ import (
 	"go.temporal.io/api/common/v1"
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/history/v1"
+	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/taskqueue/v1"
 	"go.temporal.io/api/workflowservice/v1"
 
@@ -37,7 +38,7 @@ func (t *Temporal) Observe(ctx context.Context, run models.Decision) (models.Obs
 		HistoryEventFilterType: enums.HISTORY_EVENT_FILTER_TYPE_CLOSE_EVENT,
 		SkipArchival:           true,
 	})
-	if gone(err) {
+	if gone(err) || is[*serviceerror.NamespaceNotFound](err) {
 		const reason = "Temporal has no such run: it was deleted, or ended longer ago than history is kept."
 		return models.Observation{Status: models.StatusFailed, EndedAt: models.Now(), Reason: reason}, nil
 	}
