@@ -48,18 +48,19 @@ func serveBareHandler(address string) error {
 	return engine.Run(address)
 }
 
-func (b *bench) bareHandlerRate(ctx context.Context) (perSecond, error) {
+// withBareHandler gives measure an operation that posts one event to the bare handler.
+func withBareHandler(ctx context.Context, measure func(post operation) error) error {
 	port, err := testdb.FreePort()
 	if err != nil {
-		return 0, err
+		return err
 	}
 	self, err := os.Executable()
 	if err != nil {
-		return 0, err
+		return err
 	}
 	signer, err := newVerifier()
 	if err != nil {
-		return 0, err
+		return err
 	}
 	address := fmt.Sprint("127.0.0.1:", port)
 	ctx, stop := context.WithCancel(ctx)
@@ -67,13 +68,13 @@ func (b *bench) bareHandlerRate(ctx context.Context) (perSecond, error) {
 	handler := exec.CommandContext(ctx, self)
 	handler.Env = []string{bareHandlerEnv + "=" + address}
 	if err := handler.Start(); err != nil {
-		return 0, err
+		return err
 	}
 	defer func() { stop(); _ = handler.Wait() }() // It ends by being killed.
 
 	post := door{sender: client.Sender{URL: "http://" + address, Secret: sharedSecret, Signer: signer, HTTP: web}}.posting("alert", ignored)
 	if err := poll(ctx, func() (bool, error) { return post(ctx) == nil, nil }); err != nil {
-		return 0, err
+		return err
 	}
-	return rate(ctx, b.duration, post, nil)
+	return measure(post)
 }

@@ -103,25 +103,21 @@ func (r *runner) completing(queue string, each int64) drain {
 	}
 }
 
-// bareTemporal measures pairs on a server with stock settings.
-func (b *bench) bareTemporal(ctx context.Context) (pairs perSecond, latency time.Duration, err error) {
-	dir, url, err := b.storage(ctx, "bare")
+// withBareTemporal gives measure a runner on a server with stock settings.
+func (b *bench) withBareTemporal(ctx context.Context, measure func(*runner) error) (err error) {
+	dir, url, err := b.storage(ctx)
 	if err != nil {
-		return 0, 0, err
+		return err
 	}
 	server, err := embedded.Start(ctx, embedded.Config{DataDir: dir, DatabaseURL: url, NoUI: true, Stock: true, Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
-		return 0, 0, err
+		return err
 	}
 	defer func() { err = errors.Join(err, server.Stop()) }()
 	r, err := startRunner(ctx, server.Address())
 	if err != nil {
-		return 0, 0, err
+		return err
 	}
 	defer r.stop()
-	if pairs, err = rate(ctx, b.duration, r.pair, r.completing(benchQueue, 2)); err != nil {
-		return 0, 0, err
-	}
-	latency, err = median(ctx, samples, latencyRest, r.pair)
-	return pairs, latency, err
+	return measure(r)
 }

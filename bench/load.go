@@ -17,7 +17,9 @@ const (
 	connections = 32
 	eventBytes  = 1024
 	// samples is how many times a latency is taken.
-	samples = 300
+	samples = 200
+	// rounds is how many turns each rate gets.
+	rounds = 3
 )
 
 var web = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: connections}}
@@ -67,35 +69,68 @@ func while(ctx context.Context, more func() bool, op operation) (int64, error) {
 // drain returns once the work left behind by the operations since a time is done.
 type drain func(ctx context.Context, since time.Time, count int64) error
 
-// rate warms op up and then measures it. The clock runs until drained has returned, so work left behind counts.
-func rate(ctx context.Context, duration time.Duration, op operation, drained drain) (measured perSecond, err error) {
-	for _, d := range []time.Duration{duration / 4, duration} {
-		began := time.Now()
-		count, err := sustain(ctx, d, op)
-		if err == nil && drained != nil {
-			err = drained(ctx, began, count)
+// load is work that is kept up on every connection. drained may be nil.
+type load struct {
+	op      operation
+	drained drain
+}
+
+// rates measures loads in turns, after one to warm up, so that a machine whose speed drifts favours none.
+// A turn's clock runs until its load has drained, so work left behind counts.
+func rates(ctx context.Context, turn time.Duration, loads ...load) ([]perSecond, error) {
+	counts, took := make([]int64, len(loads)), make([]time.Duration, len(loads))
+	for round := range 1 + rounds {
+		for i, l := range loads {
+			began, duration := time.Now(), turn
+			if round == 0 {
+				duration /= 3
+			}
+			count, err := sustain(ctx, duration, l.op)
+			if err == nil && l.drained != nil {
+				err = l.drained(ctx, began, count)
+			}
+			if err != nil {
+				return nil, err
+			}
+			if round > 0 {
+				counts[i], took[i] = counts[i]+count, took[i]+time.Since(began)
+			}
 		}
-		if err != nil {
-			return 0, err
-		}
-		measured = rateOf(count, began)
+	}
+	measured := make([]perSecond, len(loads))
+	for i := range loads {
+		measured[i] = perSecond(float64(counts[i]) / took[i].Seconds())
 	}
 	return measured, nil
 }
 
-// median times op that many times, one at a time, with a rest after each so that none queues behind the last.
-func median(ctx context.Context, times int, rest time.Duration, op operation) (time.Duration, error) {
-	took := make([]time.Duration, times)
-	for i := range took {
-		began := time.Now()
-		if err := op(ctx); err != nil {
-			return 0, err
+// medians times each op that many times, in turns and one at a time, with a rest after each so that none queues behind the last.
+func medians(ctx context.Context, times int, rest time.Duration, ops ...operation) ([]time.Duration, error) {
+	took := make([][]time.Duration, len(ops))
+	for range times {
+		for i, op := range ops {
+			began := time.Now()
+			if err := op(ctx); err != nil {
+				return nil, err
+			}
+			took[i] = append(took[i], time.Since(began))
+			time.Sleep(rest)
 		}
-		took[i] = time.Since(began)
-		time.Sleep(rest)
 	}
-	slices.Sort(took)
-	return took[times/2], nil
+	middle := make([]time.Duration, len(ops))
+	for i := range ops {
+		slices.Sort(took[i])
+		middle[i] = took[i][times/2]
+	}
+	return middle, nil
+}
+
+func median(ctx context.Context, times int, rest time.Duration, op operation) (time.Duration, error) {
+	middle, err := medians(ctx, times, rest, op)
+	if err != nil {
+		return 0, err
+	}
+	return middle[0], nil
 }
 
 func millis(d time.Duration) string { return fmt.Sprintf("%.1f ms", d.Seconds()*1000) }
@@ -128,4 +163,15 @@ func event(eventType, id string, size int) []byte {
 	head := `{"type":"` + eventType + `","id":"` + id + `","labels":[`
 	const tail = `{}],"severity":"critical","summary":"Disk is almost full"}`
 	return []byte(head + strings.Repeat(label, max(size-len(head)-len(tail), 0)/len(label)) + tail)
+}
+
+// inOrder runs the steps until one fails, and none after err.
+func inOrder(err error, steps ...func() error) error {
+	for _, step := range steps {
+		if err != nil {
+			break
+		}
+		err = step()
+	}
+	return err
 }

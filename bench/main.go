@@ -50,7 +50,7 @@ func main() {
 	databases := flag.String("db", "postgres,sqlite", "the databases to run on")
 	names := flag.String("suite", "core", "any of "+strings.Join(slices.Sorted(maps.Keys(suites)), ", "))
 	flag.StringVar(&o.binary, "binary", "", "the sluice binary (default: build it)")
-	flag.DurationVar(&o.duration, "duration", 10*time.Second, "how long each rate is measured")
+	flag.DurationVar(&o.duration, "duration", 10*time.Second, "how long a turn of runs lasts; a turn of answers is a third of that")
 	flag.IntVar(&o.burst, "burst", 10_000, "events in the burst, and events waiting in the scale suite")
 	flag.IntVar(&o.decisions, "decisions", 1_000_000, "decisions in the scale suite's ledger")
 	flag.DurationVar(&o.soak, "soak", 10*time.Minute, "how long the memory suite keeps up its load")
@@ -111,7 +111,8 @@ func runSuite(ctx context.Context, b *bench, database, name string) (err error) 
 }
 
 // storage returns an empty folder, and on PostgreSQL the URL of an empty database.
-func (b *bench) storage(ctx context.Context, name string) (dir, url string, err error) {
+func (b *bench) storage(ctx context.Context) (dir, url string, err error) {
+	name := newID()
 	if dir, err = os.MkdirTemp(b.dir, name); err != nil || b.postgres == nil {
 		return dir, "", err
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"time"
@@ -16,38 +17,57 @@ const (
 	day              = 24 * 60 * 60
 )
 
-// scale takes the core figures on an empty installation and again on a large one, and then times its lists and pages.
+// scale holds a large installation against an empty one, and then times its lists and pages.
 func (b *bench) scale(ctx context.Context) error {
-	return b.withSubject(ctx, func(s *subject) error {
-		small, err := b.measure(ctx, s, 1)
+	return b.withSubject(ctx, func(large *subject) error {
+		busy, err := b.grow(ctx, large)
 		if err != nil {
 			return err
 		}
-		busy, err := b.grow(ctx, s)
-		if err != nil {
+		if err := large.timeReads(ctx, busy); err != nil {
 			return err
 		}
-		large, err := b.measure(ctx, s, scaleAutomations)
-		if err != nil {
-			return err
-		}
-		header("Work", "Empty", "Large", "Ratio")
-		latency := func(work string, small, large time.Duration) {
-			row(work, millis(small), millis(large), ratio(large, small))
-		}
-		throughput := func(work string, small, large perSecond) {
-			row(work, small.String(), large.String(), ratio(large, small))
-		}
-		latency("Post to a steps run executing, p50", small.stepsLatency, large.stepsLatency)
-		latency("Post to a team's workflow executing, p50", small.workflowLatency, large.workflowLatency)
-		throughput("Verified, selected by nothing", small.ignored, large.ignored)
-		throughput("Redelivery", small.redelivered, large.redelivered)
-		throughput("A burst accepted on disk", small.accepted, large.accepted)
-		throughput("Every event starts a steps run", small.stepsRuns, large.stepsRuns)
-		throughput("Every event starts a team's workflow", small.workflowRuns, large.workflowRuns)
-		fmt.Println()
-		return s.timeReads(ctx, busy)
+		return b.withSubject(ctx, func(empty *subject) error {
+			l, largeErr := large.prepareWork(ctx, scaleAutomations)
+			e, emptyErr := empty.prepareWork(ctx, 1)
+			if err := errors.Join(largeErr, emptyErr); err != nil {
+				return err
+			}
+			return b.againstEmpty(ctx, l, e)
+		})
 	})
+}
+
+func (b *bench) againstEmpty(ctx context.Context, large, empty work) error {
+	fmt.Println()
+	header("Work", "Large", "Empty", "Ratio")
+	compare := func(name string, turn time.Duration, large, empty load) func() error {
+		return func() error {
+			got, err := rates(ctx, turn, large, empty)
+			if err == nil {
+				rateRow(name, got[0], got[1])
+			}
+			return err
+		}
+	}
+	return inOrder(nil,
+		compare("Verified, selected by nothing", b.duration/3, large.ignored, empty.ignored),
+		compare("Redelivery", b.duration/3, large.redelivered, empty.redelivered),
+		func() error {
+			took, err := medians(ctx, samples, latencyRest, large.stepsExecuting, empty.stepsExecuting)
+			if err == nil {
+				timeRow("Post to a steps run executing, p50", took[0], took[1])
+			}
+			return err
+		},
+		compare("Every event starts a steps run", b.duration, large.stepsRuns, empty.stepsRuns),
+		func() error {
+			largeRate, _, largeErr := large.burst(ctx, b.burst)
+			emptyRate, _, emptyErr := empty.burst(ctx, b.burst)
+			rateRow("A burst, accepted on disk", largeRate, emptyRate)
+			return errors.Join(largeErr, emptyErr)
+		},
+	)
 }
 
 // grow adds the endpoints, the old decisions and the waiting events. Half of the decisions are the returned door's.

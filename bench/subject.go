@@ -42,7 +42,7 @@ type subject struct {
 }
 
 func (b *bench) withSubject(ctx context.Context, measure func(*subject) error) (err error) {
-	dir, url, err := b.storage(ctx, "sluice")
+	dir, url, err := b.storage(ctx)
 	if err != nil {
 		return err
 	}

@@ -44,8 +44,9 @@ func tuned() dc.StaticClient {
 		// A decision's workflow id is used again as soon as its queued event may go.
 		dc.WorkflowIdReuseMinimalInterval.Key(): time.Duration(0),
 
-		// The default of 128,000 workflows, ended ones included, takes gigabytes.
-		dc.HistoryCacheHostLevelMaxSize.Key(): 2048,
+		// The default of 128,000 workflows, ended ones included, takes gigabytes. This many keeps
+		// each until its task timer is checked ten seconds later, at a few hundred starts a second.
+		dc.HistoryCacheHostLevelMaxSize.Key(): 4096,
 
 		// The default is 512 goroutines a queue, which would only wait for the few database connections.
 		dc.TransferProcessorSchedulerWorkerCount.Key():   64,
