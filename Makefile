@@ -3,6 +3,8 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 TESTFLAGS ?=
 CHAOSFLAGS ?=
 FUZZTIME  ?= 30s
+# Property tests draw the same cases each time. 0 draws new ones.
+export RAPID_SEED ?= 1
 
 STAMP := -X sluice/internal/cli.version=$(VERSION)
 

@@ -156,7 +156,10 @@ func (r *reconciler) launchDue(ctx context.Context) (more bool, err error) {
 	}
 	if gaveWay {
 		// Each call of the burst pokes the loop, which would otherwise spin.
-		time.Sleep(tick)
+		select {
+		case <-ctx.Done():
+		case <-time.After(tick):
+		}
 	}
 	return len(rows) >= rowsPerRound, err
 }

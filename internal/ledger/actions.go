@@ -78,6 +78,27 @@ func aimedAt(run, d models.Decision) models.Decision {
 	return d
 }
 
+// OrderCancel has d's open run cancelled, or takes d out of the queue if it is still waiting.
+func (l *Ledger) OrderCancel(ctx context.Context, d models.Decision, sanction Sanction) error {
+	_, err := l.takeTurn(ctx, d.EndpointID, func(t *turn) error {
+		d, err := t.tx.Decision(ctx, d.ID)
+		switch {
+		case err != nil:
+			return err
+		case d.Outcome != models.Queued && !d.InFlight():
+			return models.Errorf(models.CodeConflict, "the decision has no open or waiting run")
+		}
+		if err := sanction(t.tx, d, d); err != nil {
+			return err
+		}
+		if d.Outcome == models.Queued {
+			return t.finish(ctx, d, models.SuppressedResolved, "A person cancelled the event while it waited.", nil)
+		}
+		return t.cancelRuns(ctx, []models.Decision{d}, nil)
+	})
+	return err
+}
+
 // cancelRuns writes the orders. The reconciler delivers them, so they survive a crash and wait for a run that is still starting.
 func (t *turn) cancelRuns(ctx context.Context, open []models.Decision, terminateAt *time.Time) error {
 	for _, run := range open {

@@ -4,99 +4,153 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 
+	"sluice/internal/catalog"
 	"sluice/internal/store"
 	"sluice/models"
 )
 
-// Sanction runs in the transaction of a change that a person asked for. It is where the caller checks
-// their right and writes the audit entry. d is the row that the change made or touched.
-type Sanction func(tx *store.Store, d models.Decision) error
+// Sanction runs in the transaction of a change to d that a person asked for. It is where the caller checks
+// their right and writes the audit entry. touched is the row that the change makes, or else d.
+// When it refuses, it must have written nothing.
+type Sanction func(tx *store.Store, d, touched models.Decision) error
+
+var (
+	errTaken = models.Errorf(models.CodeConflict, "the event has been taken again already: see its newer decision")
+	// errOvertaken undoes a turn whose row a redelivery took meanwhile, which it does without the endpoint's lock.
+	errOvertaken = errors.New("a redelivery took the row")
+)
 
 // Retry takes a suppressed or failed event again, from its recorded facts, and returns the new PENDING row.
-func (l *Ledger) Retry(ctx context.Context, old models.Decision, sanction Sanction) (models.Decision, error) {
-	if !old.Outcome.Retryable() {
-		return old, models.Errorf(models.CodeConflict, "only a suppressed or failed decision can be decided again, and this one is %s", old.Outcome)
-	}
-	return l.again(ctx, old, sanction, false, nil)
-}
-
-// Rerun asks for another run of an event whose run ended badly, with inputs laid over its payload.
-func (l *Ledger) Rerun(ctx context.Context, old models.Decision, inputs models.Inputs, sanction Sanction) (models.Decision, error) {
-	if !old.RunStatus.EndedBadly() {
-		return old, models.Errorf(models.CodeConflict, "only a run that failed, was cancelled or timed out can be rerun")
-	}
-	return l.again(ctx, old, sanction, true, inputs)
-}
-
-var errTaken = models.Errorf(models.CodeConflict, "the event has been taken again already: see its newer decision")
-
-func (l *Ledger) again(ctx context.Context, old models.Decision, sanction Sanction, rerun bool, inputs models.Inputs) (next models.Decision, err error) {
-	_, err = l.takeTurn(ctx, old.EndpointID, func(t *turn) error {
-		// A row from a list lacks its corrections, and may be out of date.
-		old, err := t.tx.Decision(ctx, old.ID)
-		if err != nil {
-			return err
-		}
-		if old.RetriedAt != nil {
-			return errTaken
-		}
-		route, err := l.catalog.CurrentRoute(ctx, t.tx, old.EndpointID)
-		if err != nil {
-			return err
-		}
-		entry, unmet := selecting(route, old)
-		if unmet != nil {
-			return unmet
-		}
-		next = ruled(old, models.Pending, "")
-		next.Row, next.Action, next.FirstSeq, next.DueAt, next.Refused = models.NewRow(t.now), entry.Rule.Action, new(old.Arrival()), &t.now, false
-		if rerun {
-			if next.Action != models.ActionStart {
-				return models.Errorf(models.CodeConflict, "the automation no longer starts runs")
-			}
-			next.Attempt++
-			next.Corrections = models.Inputs{}
-			maps.Copy(next.Corrections, old.Corrections)
-			maps.Copy(next.Corrections, inputs)
-			if _, err := route.Launch(entry, next).Plan(); err != nil {
-				return models.Invalid("inputs", "%s", err.Error())
-			}
-		}
-		if err := sanction(t.tx, next); err != nil {
-			return err
-		}
-		t.due = true
-		return taken(t.tx.Succeed(ctx, old.ID, &next))
+func (l *Ledger) Retry(ctx context.Context, old models.Decision, sanction Sanction) (next models.Decision, err error) {
+	err = l.again(ctx, old.EndpointID, func(t *turn, route *catalog.Route) (err error) {
+		next, err = t.retry(ctx, route, old.ID, sanction)
+		return err
 	})
 	return next, err
 }
 
-// taken explains a row that a redelivery took again, which it does without the endpoint's lock.
-func taken(err error) error {
-	if errors.Is(err, store.ErrNotFound) {
-		return errTaken
+// RetryAll is Retry for many rows, in order on each endpoint. It returns why it passed over those that it did.
+// After an error, some rows may have been taken.
+func (l *Ledger) RetryAll(ctx context.Context, rows []models.Decision, sanction Sanction) (refusals []*models.Error, err error) {
+	for endpointID, rows := range byEndpoint(rows, func(d models.Decision) string { return d.EndpointID }) {
+		for chunk := range slices.Chunk(rows, rowsPerTurn) {
+			before := len(refusals)
+			err := l.again(ctx, endpointID, func(t *turn, route *catalog.Route) error {
+				refusals = refusals[:before]
+				for _, old := range chunk {
+					// The runs can wait: the person who asked for them is waiting for this.
+					l.crowded()
+					_, err := t.retry(ctx, route, old.ID, sanction)
+					if refusal, ok := errors.AsType[*models.Error](err); ok && refusal.Code != models.CodeUnauthenticated {
+						refusals = append(refusals, refusal)
+					} else if err != nil {
+						return err
+					}
+				}
+				return nil
+			})
+			if err != nil {
+				return nil, err
+			}
+		}
 	}
-	return err
+	return refusals, nil
 }
 
-// OrderCancel has d's open run cancelled, or takes d out of the queue if it is still waiting.
-func (l *Ledger) OrderCancel(ctx context.Context, d models.Decision, sanction Sanction) error {
-	_, err := l.takeTurn(ctx, d.EndpointID, func(t *turn) error {
-		d, err := t.tx.Decision(ctx, d.ID)
-		switch {
-		case err != nil:
-			return err
-		case d.Outcome != models.Queued && !d.InFlight():
-			return models.Errorf(models.CodeConflict, "the decision has no open or waiting run")
-		}
-		if err := sanction(t.tx, d); err != nil {
-			return err
-		}
-		if d.Outcome == models.Queued {
-			return t.finish(ctx, d, models.SuppressedResolved, "A person cancelled the event while it waited.", nil)
-		}
-		return t.cancelRuns(ctx, []models.Decision{d}, nil)
+// Rerun asks for another run of an event whose run ended badly, with inputs laid over its payload.
+func (l *Ledger) Rerun(ctx context.Context, old models.Decision, inputs models.Inputs, sanction Sanction) (next models.Decision, err error) {
+	if !old.RunStatus.EndedBadly() {
+		return old, models.Errorf(models.CodeConflict, "only a run that failed, was cancelled or timed out can be rerun")
+	}
+	err = l.again(ctx, old.EndpointID, func(t *turn, route *catalog.Route) (err error) {
+		next, err = t.rerun(ctx, route, old.ID, inputs, sanction)
+		return err
 	})
-	return err
+	return next, err
+}
+
+func (l *Ledger) again(ctx context.Context, endpointID string, fn func(*turn, *catalog.Route) error) error {
+	for {
+		_, err := l.takeTurn(ctx, endpointID, func(t *turn) error {
+			route, err := l.catalog.CurrentRoute(ctx, t.tx, endpointID)
+			if err != nil {
+				return err
+			}
+			return fn(t, route)
+		})
+		if !errors.Is(err, errOvertaken) {
+			return err
+		}
+	}
+}
+
+func (t *turn) retry(ctx context.Context, route *catalog.Route, id string, sanction Sanction) (models.Decision, error) {
+	old, err := t.liveRow(ctx, id)
+	if err != nil {
+		return old, err
+	}
+	if !old.Outcome.Retryable() {
+		return old, models.Errorf(models.CodeConflict, "only a suppressed or failed decision can be decided again, and this one is %s", old.Outcome)
+	}
+	entry, unmet := selecting(route, old)
+	if unmet != nil {
+		return old, unmet
+	}
+	return t.succeed(ctx, old, t.successor(old, entry), sanction)
+}
+
+func (t *turn) rerun(ctx context.Context, route *catalog.Route, id string, inputs models.Inputs, sanction Sanction) (models.Decision, error) {
+	old, err := t.liveRow(ctx, id)
+	if err != nil {
+		return old, err
+	}
+	entry, unmet := selecting(route, old)
+	if unmet != nil {
+		return old, unmet
+	}
+	next := t.successor(old, entry)
+	if next.Action != models.ActionStart {
+		return old, models.Errorf(models.CodeConflict, "the automation no longer starts runs")
+	}
+	next.Attempt++
+	next.Corrections = models.Inputs{}
+	maps.Copy(next.Corrections, old.Corrections)
+	maps.Copy(next.Corrections, inputs)
+	if _, err := route.Launch(entry, next).Plan(); err != nil {
+		return old, models.Invalid("inputs", "%s", err.Error())
+	}
+	return t.succeed(ctx, old, next, sanction)
+}
+
+// liveRow reads a row under the lock: one from a list lacks its corrections, and may be out of date.
+func (t *turn) liveRow(ctx context.Context, id string) (models.Decision, error) {
+	d, err := t.tx.Decision(ctx, id)
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return d, models.Errorf(models.CodeConflict, "the decision has just been pruned")
+	case err == nil && d.RetriedAt != nil:
+		return d, errTaken
+	}
+	return d, err
+}
+
+// successor is the PENDING row that takes old's event again.
+func (t *turn) successor(old models.Decision, entry *catalog.Entry) models.Decision {
+	next := ruled(old, models.Pending, "")
+	next.Row, next.Action, next.FirstSeq, next.DueAt, next.Refused = models.NewRow(t.now), entry.Rule.Action, new(old.Arrival()), &t.now, false
+	return next
+}
+
+func (t *turn) succeed(ctx context.Context, old, next models.Decision, sanction Sanction) (models.Decision, error) {
+	if err := sanction(t.tx, old, next); err != nil {
+		return old, err
+	}
+	t.due = true
+	err := t.tx.Succeed(ctx, old.ID, &next)
+	if errors.Is(err, store.ErrNotFound) {
+		return old, errOvertaken
+	}
+	return next, err
 }

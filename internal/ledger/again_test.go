@@ -44,6 +44,42 @@ func TestRacingRetriesAndRedeliveriesTakeAnEventOnce(t *testing.T) {
 	})
 }
 
+func TestRetryAllKeepsOrderAndPassesOverWhatItCannotTake(t *testing.T) {
+	eachWorld(t, func(t *testing.T, w *world) {
+		w.automate("alert", func(*models.AutomationSpec) {})
+		for range 2*rowsPerTurn + 2 {
+			w.post("alert", "a", "x")
+		}
+		rows := w.rows()
+		started, taken, denied := rows[0], rows[1], rows[rowsPerTurn]
+		require.Equal(t, models.Started, started.Outcome)
+		_, err := w.Retry(w.ctx, taken, allow)
+		require.NoError(t, err)
+
+		refusals, err := w.RetryAll(w.ctx, rows, func(_ *store.Store, d, _ models.Decision) error {
+			if d.ID == denied.ID {
+				return models.Errorf(models.CodeForbidden, "denied")
+			}
+			return nil
+		})
+		require.NoError(t, err)
+		require.Len(t, refusals, 3)
+		require.Contains(t, refusals[0].Message, "this one is STARTED")
+		require.Equal(t, errTaken, refusals[1])
+		require.Equal(t, "denied", refusals[2].Message)
+		var want, got []string
+		for _, d := range rows[1:] {
+			if d.ID != denied.ID {
+				want = append(want, d.EventID)
+			}
+		}
+		for _, d := range w.rows()[len(rows):] {
+			got = append(got, d.EventID)
+		}
+		require.Equal(t, want, got)
+	})
+}
+
 func TestRerun(t *testing.T) {
 	eachWorld(t, func(t *testing.T, w *world) {
 		w.automate("alert", func(a *models.AutomationSpec) { a.CooldownMinutes = 60 })
@@ -56,7 +92,7 @@ func TestRerun(t *testing.T) {
 			w.end(run.ID, models.StatusFailed, nil)
 			w.finish(run.ID)
 			denied := errors.New("denied")
-			_, err = w.Rerun(w.ctx, w.get(run.ID), nil, func(*store.Store, models.Decision) error { return denied })
+			_, err = w.Rerun(w.ctx, w.get(run.ID), nil, func(*store.Store, models.Decision, models.Decision) error { return denied })
 			require.ErrorIs(t, err, denied)
 			next, err := w.Rerun(w.ctx, w.get(run.ID), nil, allow)
 			require.NoError(t, err)

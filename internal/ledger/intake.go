@@ -20,6 +20,8 @@ func (l *Ledger) Flooded() bool {
 	return time.Since(time.Unix(0, l.crowdedAt.Load())) < 100*time.Millisecond
 }
 
+func (l *Ledger) crowded() { l.crowdedAt.Store(time.Now().UnixNano()) }
+
 // LookUp returns each ticket's standing, which is zero for an event that the ledger does not have.
 func (l *Ledger) LookUp(tickets []string) ([]models.Standing, error) { return l.lookups.do(tickets) }
 
@@ -44,7 +46,7 @@ func (l *Ledger) insert(ctx context.Context, events []models.Decision) ([]models
 		return nil, err
 	}
 	if len(events) >= crowd {
-		l.crowdedAt.Store(time.Now().UnixNano())
+		l.crowded()
 	}
 	standings, tickets := make([]models.Standing, len(events)), make([]string, len(events))
 	for i, d := range events {

@@ -42,6 +42,15 @@ func (l *Ledger) takeTurn(ctx context.Context, endpointID string, fn func(*turn)
 	return t, nil
 }
 
+// byEndpoint groups work by the lock that it needs, in its order.
+func byEndpoint[T any](work []T, endpointOf func(T) string) map[string][]T {
+	groups := map[string][]T{}
+	for _, w := range work {
+		groups[endpointOf(w)] = append(groups[endpointOf(w)], w)
+	}
+	return groups
+}
+
 // save writes next in place of was, and wakes the rows behind it if it has left their line.
 func (t *turn) save(ctx context.Context, was, next models.Decision) error {
 	if err := t.tx.SaveVerdict(ctx, next, was.Outcome); err != nil {

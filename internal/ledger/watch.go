@@ -95,12 +95,8 @@ func look(runs []models.Decision, at func(*sighting)) []sighting {
 
 // record writes sightings under each endpoint's lock, so that an end and an event that waits for it cannot miss each other.
 func (l *Ledger) record(ctx context.Context, sightings []sighting, stillOpen func(*turn, sighting) error) error {
-	byEndpoint := map[string][]sighting{}
-	for _, s := range sightings {
-		byEndpoint[s.run.EndpointID] = append(byEndpoint[s.run.EndpointID], s)
-	}
 	var errs []error
-	for endpointID, sightings := range byEndpoint {
+	for endpointID, sightings := range byEndpoint(sightings, func(s sighting) string { return s.run.EndpointID }) {
 		_, err := l.takeTurn(ctx, endpointID, func(t *turn) error { return t.record(ctx, sightings, stillOpen) })
 		errs = append(errs, err)
 	}

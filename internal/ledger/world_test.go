@@ -219,7 +219,7 @@ func (w *world) spent() int64 {
 	return cents
 }
 
-func allow(*store.Store, models.Decision) error { return nil }
+func allow(*store.Store, models.Decision, models.Decision) error { return nil }
 
 func eachWorld(t *testing.T, test func(t *testing.T, w *world)) {
 	t.Helper()

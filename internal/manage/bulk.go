@@ -2,7 +2,6 @@ package manage
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -97,10 +96,14 @@ func (s *Service) RetryDecisions(ctx context.Context, actor Actor, teamID string
 	if err != nil {
 		return progress, err
 	}
-	if err := s.retryEach(ctx, actor, page.Items, &progress); err != nil {
+	refusals, err := s.ledger.RetryAll(ctx, page.Items, s.sanction(ctx, actor, actionRetry))
+	if err != nil {
 		return progress, err
 	}
-	progress.Remaining = 0
+	for _, refusal := range refusals {
+		progress.SkippedBecause[refusal.Message]++
+	}
+	progress.Retried, progress.Skipped, progress.Remaining = int64(len(page.Items)-len(refusals)), int64(len(refusals)), 0
 	if page.NextCursor != "" {
 		progress.Remaining = max(cursor.remaining-int64(len(page.Items)), 1)
 		progress.NextCursor = new(bulkCursor{cursor.until, progress.Remaining, page.NextCursor}.String())
@@ -125,20 +128,4 @@ func (s *Service) startBulk(ctx context.Context, filter store.DecisionFilter) (b
 		cursor.remaining += n
 	}
 	return cursor, counts, err
-}
-
-func (s *Service) retryEach(ctx context.Context, actor Actor, decisions []models.Decision, progress *BulkProgress) error {
-	for _, d := range decisions {
-		_, err := s.retry(ctx, actor, d)
-		switch refusal, refused := errors.AsType[*models.Error](err); {
-		case err == nil:
-			progress.Retried++
-		case refused && refusal.Code != models.CodeUnauthenticated:
-			progress.Skipped++
-			progress.SkippedBecause[refusal.Message]++
-		default:
-			return err
-		}
-	}
-	return nil
 }

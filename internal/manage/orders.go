@@ -28,31 +28,48 @@ type order struct {
 	Corrected     []string `json:"correctedInputs,omitempty"`
 }
 
-// sanction authorises and audits an order about d inside the ledger's transaction. An order that
-// makes a new row is a launch.
-func (s *Service) sanction(ctx context.Context, actor Actor, did action, d models.Decision) ledger.Sanction {
-	return func(tx *store.Store, touched models.Decision) error {
-		c, err := s.begin(ctx, tx, actor)
-		if err != nil {
-			return err
-		}
-		g, err := c.team(ctx, d.TeamID, levelLead)
-		if err != nil {
-			return err
+// sanction authorises and audits orders inside the ledger's transactions. An order that makes a new row is a launch.
+func (s *Service) sanction(ctx context.Context, actor Actor, did action) ledger.Sanction {
+	// A bulk retry asks about one automation many times in a transaction, which holds the configuration still.
+	var allowed *change
+	var allowedFor string
+	return func(tx *store.Store, d, touched models.Decision) (err error) {
+		launches := touched.ID != d.ID
+		if allowed == nil || allowed.db != tx || allowedFor != d.AutomationID {
+			if allowed, err = s.mayOrder(ctx, tx, actor, d, launches); err != nil {
+				return err
+			}
+			allowedFor = d.AutomationID
 		}
 		details := order{AutomationID: d.AutomationID, EventID: d.EventID}
-		if touched.ID != d.ID {
+		if launches {
 			details.NewDecisionID, details.Corrected = touched.ID, slices.Sorted(maps.Keys(touched.Corrections))
-			a, err := c.automation(ctx, d.TeamID, d.AutomationID)
-			if err != nil {
-				return err
-			}
-			if err := c.mayLaunch(ctx, g.Team, a.TargetConnectionID); err != nil {
-				return err
-			}
 		}
-		return c.audit(ctx, did, subject{entityDecision, d.ID, d.TeamID, details})
+		return allowed.audit(ctx, did, subject{entityDecision, d.ID, d.TeamID, details})
 	}
+}
+
+// mayOrder returns a change only if the actor may give an order about d.
+func (s *Service) mayOrder(ctx context.Context, tx *store.Store, actor Actor, d models.Decision, launches bool) (*change, error) {
+	c, err := s.begin(ctx, tx, actor)
+	if err != nil {
+		return nil, err
+	}
+	g, err := c.team(ctx, d.TeamID, levelLead)
+	if err != nil {
+		return nil, err
+	}
+	if !launches {
+		return c, nil
+	}
+	a, err := c.automation(ctx, d.TeamID, d.AutomationID)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.mayLaunch(ctx, g.Team, a.TargetConnectionID); err != nil {
+		return nil, err
+	}
+	return c, nil
 }
 
 // RetryDecision decides a suppressed or failed event again, and returns the new decision. That is
@@ -62,15 +79,11 @@ func (s *Service) RetryDecision(ctx context.Context, actor Actor, teamID, id str
 	if err != nil {
 		return old, err
 	}
-	next, err := s.retry(ctx, actor, old)
+	next, err := s.ledger.Retry(ctx, old, s.sanction(ctx, actor, actionRetry))
 	if err != nil {
 		return models.Decision{}, err
 	}
 	return s.outcomeOf(ctx, next), nil
-}
-
-func (s *Service) retry(ctx context.Context, actor Actor, old models.Decision) (models.Decision, error) {
-	return s.ledger.Retry(ctx, old, s.sanction(ctx, actor, actionRetry, old))
 }
 
 // Rerun starts another run for an event whose run ended badly, and returns the new decision.
@@ -83,7 +96,7 @@ func (s *Service) Rerun(ctx context.Context, actor Actor, teamID, id string, p P
 	if err != nil {
 		return models.Decision{}, err
 	}
-	next, err := s.ledger.Rerun(ctx, old, in.Inputs, s.sanction(ctx, actor, actionRerun, old))
+	next, err := s.ledger.Rerun(ctx, old, in.Inputs, s.sanction(ctx, actor, actionRerun))
 	if err != nil {
 		return models.Decision{}, err
 	}
@@ -97,7 +110,7 @@ func (s *Service) CancelRun(ctx context.Context, actor Actor, teamID, id string)
 	if err != nil {
 		return d, err
 	}
-	if err := s.ledger.OrderCancel(ctx, d, s.sanction(ctx, actor, actionCancel, d)); err != nil {
+	if err := s.ledger.OrderCancel(ctx, d, s.sanction(ctx, actor, actionCancel)); err != nil {
 		return models.Decision{}, err
 	}
 	return s.GetDecision(ctx, actor, teamID, id)
@@ -119,7 +132,7 @@ func (s *Service) giveVerdict(ctx context.Context, actor Actor, teamID, id strin
 		return d, err
 	}
 	err = s.store.Own(ctx, d.EndpointID, func(tx *store.Store) error {
-		if err := s.sanction(ctx, actor, did, d)(tx, d); err != nil {
+		if err := s.sanction(ctx, actor, did)(tx, d, d); err != nil {
 			return err
 		}
 		return tx.RecordVerdict(ctx, d.ID, verdict, actor.ID, models.Now())
