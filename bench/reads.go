@@ -55,6 +55,7 @@ func (s *subject) timeReads(ctx context.Context, busy door) error {
 		{"Page: automations", s.team("/automations")},
 		{"Page: one automation", s.team("/automations/" + busy.automationID)},
 		{"Page: history", s.team("/decisions")},
+		{"Page: history of 30 days", s.team("/decisions?hours=720")},
 		{"Page: history of an endpoint", s.team("/decisions?" + ofBusy)},
 		{"Page: one decision", s.team("/decisions/" + one.ID)},
 		{"Page: audit", s.team("/audit")},

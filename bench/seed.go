@@ -25,7 +25,7 @@ type history struct {
 	rows, oldest, newest int
 	// outcome is an SQL expression over the row's number, n.
 	outcome string
-	// spread puts every second row on one of the team's other automations, and its endpoint.
+	// spread puts every second row on one of the team's other automations and its endpoint, and counts the rows by the hour.
 	spread bool
 }
 
@@ -58,12 +58,30 @@ func (s *subject) seed(ctx context.Context, h history) error {
 			return fmt.Errorf("seed the ledger: %w", err)
 		}
 	}
+	if h.spread {
+		hour := "date_trunc('hour', created_at)"
+		if s.databaseURL == "" {
+			hour = "created_at / 3600000000 * 3600000000"
+		}
+		if _, err := db.ExecContext(ctx, strings.ReplaceAll(countSQL, "$hour", hour)); err != nil {
+			return fmt.Errorf("seed the hourly counts: %w", err)
+		}
+	}
 	if s.databaseURL != "" {
 		// Autovacuum would have done this long before a ledger grew so large.
 		_, err = db.ExecContext(ctx, "VACUUM ANALYZE")
 	}
 	return err
 }
+
+// countSQL gives the old decisions the hourly counts that the dashboard draws from.
+const countSQL = `
+INSERT INTO activity_counts (team_id, endpoint_id, hour, kind, label, detail, count)
+SELECT team_id, endpoint_id, $hour, 'outcome', outcome, '', COUNT(*) FROM decisions WHERE event_id LIKE 'old-%' GROUP BY 1, 2, 3, 5
+ON CONFLICT DO NOTHING;
+INSERT INTO outcome_counts (team_id, hour, outcome, count)
+SELECT team_id, hour, label, SUM(count) FROM activity_counts WHERE kind = 'outcome' GROUP BY 1, 2, 3
+ON CONFLICT DO NOTHING`
 
 const seedSQL = `
 WITH RECURSIVE numbers (n) AS (SELECT $from UNION ALL SELECT n + 1 FROM numbers WHERE n < $to),

@@ -259,6 +259,15 @@ CREATE TABLE activity_counts (
 );
 CREATE INDEX activity_counts_by_team ON activity_counts (team_id, kind, hour);
 
+-- The outcomes above, summed over a team's endpoints, so that its chart costs the same for a thousand as for one.
+CREATE TABLE outcome_counts (
+    team_id {{.Key}} NOT NULL,
+    hour    {{.Time}} NOT NULL,
+    outcome {{.Key}} NOT NULL,
+    count   BIGINT NOT NULL,
+    PRIMARY KEY (team_id, hour, outcome)
+);
+
 -- One row. Every change to the configuration raises its version, which is how caches learn of it.
 CREATE TABLE installation (
     config_version BIGINT NOT NULL

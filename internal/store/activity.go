@@ -24,13 +24,12 @@ type OutcomeCount struct {
 
 // OutcomeCounts sums a team's endpoints, or with an endpointID takes that one, oldest hour first.
 func (s *Store) OutcomeCounts(ctx context.Context, teamID, endpointID string, since, until time.Time) ([]OutcomeCount, error) {
-	query := s.read(ctx).Model(&models.ActivityCount{}).
-		Where("team_id = ? AND kind = ? AND hour >= ? AND hour < ?", teamID, models.ActivityOutcome, since, until)
+	query := s.read(ctx).Table("outcome_counts").Select("hour, outcome, count")
 	if endpointID != "" {
-		query = query.Where("endpoint_id = ?", endpointID)
+		query = s.read(ctx).Table("activity_counts").Select("hour, label AS outcome, count").
+			Where("endpoint_id = ? AND kind = ?", endpointID, models.ActivityOutcome)
 	}
 	counts := []OutcomeCount{}
-	err := query.Select("hour, label AS outcome, CAST(SUM(count) AS BIGINT) AS count").
-		Group("hour, label").Order("hour, label").Scan(&counts).Error
+	err := query.Where("team_id = ? AND hour >= ? AND hour < ?", teamID, since, until).Order("hour, outcome").Scan(&counts).Error
 	return counts, err
 }

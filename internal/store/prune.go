@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"sluice/models"
@@ -26,5 +27,8 @@ func (s *Store) PruneDecisions(ctx context.Context, teamID string, cutoff time.T
 
 // PruneActivity deletes the hourly counts from before the cutoff.
 func (s *Store) PruneActivity(ctx context.Context, cutoff time.Time) error {
-	return s.write(ctx).Exec("DELETE FROM activity_counts WHERE hour < ?", cutoff).Error
+	return errors.Join(
+		s.write(ctx).Exec("DELETE FROM activity_counts WHERE hour < ?", cutoff).Error,
+		s.write(ctx).Exec("DELETE FROM outcome_counts WHERE hour < ?", cutoff).Error,
+	)
 }

@@ -1,7 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"gorm.io/gorm"
@@ -17,8 +20,36 @@ func (s *Store) AddActivity(ctx context.Context, counts []models.ActivityCount) 
 		DoUpdates: clause.Set{{Column: clause.Column{Name: "count"}, Value: gorm.Expr("activity_counts.count + excluded.count")}},
 	}
 	return s.Transact(ctx, func(tx *Store) error {
-		return tx.write(ctx).Clauses(add).CreateInBatches(counts, rowsPerStatement).Error
+		if err := tx.write(ctx).Clauses(add).CreateInBatches(counts, rowsPerStatement).Error; err != nil {
+			return err
+		}
+		return tx.addOutcomes(ctx, counts)
 	})
+}
+
+// addOutcomes keeps the teams' sums in step with their endpoints' counts.
+func (s *Store) addOutcomes(ctx context.Context, counts []models.ActivityCount) error {
+	type key struct {
+		teamID, outcome string
+		hour            int64
+	}
+	sums := map[key]int64{}
+	for _, c := range counts {
+		if c.Kind == models.ActivityOutcome {
+			sums[key{c.TeamID, c.Label, c.Hour.Unix()}] += c.Count
+		}
+	}
+	for _, k := range slices.SortedFunc(maps.Keys(sums), func(a, b key) int {
+		return cmp.Or(cmp.Compare(a.teamID, b.teamID), cmp.Compare(a.hour, b.hour), cmp.Compare(a.outcome, b.outcome))
+	}) {
+		err := s.write(ctx).Exec(`INSERT INTO outcome_counts (team_id, hour, outcome, count) VALUES (?, ?, ?, ?)
+			ON CONFLICT (team_id, hour, outcome) DO UPDATE SET count = outcome_counts.count + excluded.count`,
+			k.teamID, time.Unix(k.hour, 0), k.outcome, sums[k]).Error
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // IgnoredTypes returns the event types that an endpoint's counts name in one hour.
