@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.temporal.io/api/history/v1"
 	"go.temporal.io/api/temporalproto"
+	"go.temporal.io/sdk/client"
 	sdkworker "go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
@@ -24,7 +25,7 @@ import (
 
 var recordHistories = flag.String("record", "", "save TestHistories' histories in this folder of workflows/testdata")
 
-// TestHistories takes both workflows down each of their paths, and replays what that recorded.
+// TestHistories takes each workflow down its paths, and replays what that recorded.
 func TestHistories(t *testing.T) {
 	t.Parallel()
 	a := newApp(t, testdb.SQLite(t))
@@ -53,13 +54,18 @@ func TestHistories(t *testing.T) {
 	suppressed := events.decide(object{"type": "t", "id": "2", "subject": "s"}, models.SuppressedSameSubject)
 	failed := events.decide(object{"type": "t", "id": "3", "scope": "other", "msg": 3}, models.FailedToStart)
 
+	pruning, err := a.temporal.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{TaskQueue: models.DecisionQueue}, workflows.PruneName)
+	require.NoError(t, err)
+
 	replayer := sdkworker.NewWorkflowReplayer()
 	replayer.RegisterWorkflowWithOptions(workflows.Decide, workflow.RegisterOptions{Name: workflows.DecideName})
 	replayer.RegisterWorkflowWithOptions(workflows.Steps, workflow.RegisterOptions{Name: runs.StepsWorkflow})
+	replayer.RegisterWorkflowWithOptions(workflows.Prune, workflow.RegisterOptions{Name: workflows.PruneName})
 	for name, id := range map[string]string{
 		"steps-completed": completed.WorkflowID, "steps-rejected": rejected.WorkflowID,
 		"steps-cancelled-in-approval": unanswered.WorkflowID, "steps-cancelled-in-workflow": cancelled.WorkflowID,
 		"decision-started": started.TicketID, "decision-suppressed": suppressed.TicketID, "decision-failed": failed.TicketID,
+		"prune": pruning.GetID(),
 	} {
 		_ = a.temporal.GetWorkflow(t.Context(), id, "").Get(t.Context(), nil) // Only its end matters here.
 		recorded := &history.History{Events: a.history(id)}

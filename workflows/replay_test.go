@@ -26,6 +26,7 @@ func TestRecordedHistoriesReplay(t *testing.T) {
 			replayer := worker.NewWorkflowReplayer()
 			replayer.RegisterWorkflowWithOptions(workflows.Decide, workflow.RegisterOptions{Name: workflows.DecideName})
 			replayer.RegisterWorkflowWithOptions(workflows.Steps, workflow.RegisterOptions{Name: runs.StepsWorkflow})
+			replayer.RegisterWorkflowWithOptions(workflows.Prune, workflow.RegisterOptions{Name: workflows.PruneName})
 			require.NoError(t, replayer.ReplayWorkflowHistoryFromJSONFile(slog.New(slog.DiscardHandler), file))
 		})
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"log/slog"
 	"testing"
 	"time"
 
@@ -16,7 +17,9 @@ import (
 // remediate runs the workflow, calls interrupt half a minute in, and returns what the activities were asked to do.
 func remediate(t *testing.T, interrupt func(*testsuite.TestWorkflowEnvironment)) (*testsuite.TestWorkflowEnvironment, []string) {
 	t.Helper()
-	env := new(testsuite.WorkflowTestSuite).NewTestWorkflowEnvironment()
+	var suite testsuite.WorkflowTestSuite
+	suite.SetLogger(slog.New(slog.DiscardHandler))
+	env := suite.NewTestWorkflowEnvironment()
 	env.RegisterWorkflow(Remediate)
 	env.RegisterActivity(Drain)
 	env.RegisterActivity(Restore)
