@@ -29,6 +29,7 @@ func DecideOptions(d models.Decision) client.StartWorkflowOptions {
 		ID:                    d.TicketID,
 		WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE,
 		TaskQueue:             models.DecisionQueue,
+		WorkflowTaskTimeout:   runs.TaskTimeout,
 		StaticSummary:         runs.Summary("Decide", d),
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/spf13/cobra"
+	"go.temporal.io/sdk/client"
 
 	"sluice/internal/cli/config"
 	"sluice/internal/cli/console"
@@ -157,6 +158,8 @@ func (p *process) startTemporal(ctx context.Context, opened *cleanup) error {
 	}
 	opened.add(temporal.Stop)
 	s.Temporal.HostPort = temporal.Address()
+	// The SDK's default is gzip, which on loopback only costs time.
+	s.Temporal.ConnectionOptions.GrpcCompression = &client.GrpcCompressionNone{}
 	s.TemporalUIURL = cmp.Or(s.TemporalUIURL, temporal.UIURL())
 	return nil
 }

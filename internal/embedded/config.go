@@ -34,7 +34,7 @@ type Config struct {
 	// Logger gets the server's errors, and its warnings at debug level. Nil
 	// means slog's default.
 	Logger *slog.Logger
-	// Stock keeps Temporal's own settings, as a baseline for benchmarks.
+	// Stock keeps Temporal's own settings and indexes, as a baseline for benchmarks.
 	Stock bool
 }
 

@@ -25,7 +25,7 @@ import (
 // maxNameBytes is where PostgreSQL silently cuts a database's name.
 const maxNameBytes = 63
 
-func preparePostgres(ctx context.Context, databaseURL string) (stores, error) {
+func preparePostgres(ctx context.Context, databaseURL string, schemas schema.Shipped) (stores, error) {
 	base, err := pgx.ParseConfig(databaseURL)
 	if err != nil {
 		// pgx quotes the URL, and cannot always find the password in a malformed one.
@@ -39,11 +39,11 @@ func preparePostgres(ctx context.Context, databaseURL string) (stores, error) {
 	if err := createDatabases(ctx, base, historyName, visibilityName); err != nil {
 		return stores{}, err
 	}
-	history, err := postgresStore(ctx, base, historyName, historyConnections, schema.PostgresHistory)
+	history, err := postgresStore(ctx, base, historyName, historyConnections, schemas.PostgresHistory)
 	if err != nil {
 		return stores{}, err
 	}
-	visibility, err := postgresStore(ctx, base, visibilityName, visibilityConnections, schema.PostgresVisibility)
+	visibility, err := postgresStore(ctx, base, visibilityName, visibilityConnections, schemas.PostgresVisibility)
 	return stores{history: history, visibility: visibility}, err
 }
 

@@ -53,6 +53,9 @@ func Start(ctx context.Context, cfg Config) (*Server, error) {
 	if err := s.start(ctx, cfg); err != nil {
 		return nil, errors.Join(fmt.Errorf("start the in-process Temporal server: %w", err), s.Stop())
 	}
+	if !cfg.Stock {
+		holdBallast()
+	}
 	return s, nil
 }
 
@@ -91,6 +94,9 @@ func (s *Server) start(ctx context.Context, cfg Config) error {
 		return err
 	}
 	options := s.options(persistence, newSettings(cfg.Stock))
+	if !cfg.Stock {
+		options = append(options, temporal.WithPersistenceFactoryProvider(freshStores()))
+	}
 	s.ports.releaseServices()
 	// With an error comes a non-nil interface that must not be stopped.
 	server, err := temporal.NewServer(options...)

@@ -18,7 +18,7 @@ import (
 )
 
 // prepareSQLite uses two files, so that indexing never holds up a workflow's writes.
-func prepareSQLite(ctx context.Context, dir string) (stores, error) {
+func prepareSQLite(ctx context.Context, dir string, schemas schema.Shipped) (stores, error) {
 	if dir == "" {
 		return stores{}, errors.New("it needs a data folder or a database URL")
 	}
@@ -29,11 +29,11 @@ func prepareSQLite(ctx context.Context, dir string) (stores, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return stores{}, err
 	}
-	history, err := sqliteStore(ctx, filepath.Join(dir, HistoryFile), schema.SQLiteHistory)
+	history, err := sqliteStore(ctx, filepath.Join(dir, HistoryFile), schemas.SQLiteHistory)
 	if err != nil {
 		return stores{}, err
 	}
-	visibility, err := sqliteStore(ctx, filepath.Join(dir, VisibilityFile), schema.SQLiteVisibility)
+	visibility, err := sqliteStore(ctx, filepath.Join(dir, VisibilityFile), schemas.SQLiteVisibility)
 	return stores{history: history, visibility: visibility}, err
 }
 

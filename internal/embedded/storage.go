@@ -6,6 +6,8 @@ import (
 	"context"
 
 	"go.temporal.io/server/common/config"
+
+	"sluice/internal/embedded/schema"
 )
 
 // stores are the server's two databases: the workflows themselves, and the
@@ -20,10 +22,11 @@ func prepareStorage(ctx context.Context, cfg Config) (config.Persistence, error)
 		prepared stores
 		err      error
 	)
+	schemas := schema.Shipped{Sparse: !cfg.Stock}
 	if cfg.DatabaseURL == "" {
-		prepared, err = prepareSQLite(ctx, cfg.DataDir)
+		prepared, err = prepareSQLite(ctx, cfg.DataDir, schemas)
 	} else {
-		prepared, err = preparePostgres(ctx, cfg.DatabaseURL)
+		prepared, err = preparePostgres(ctx, cfg.DatabaseURL, schemas)
 	}
 	if err != nil {
 		return config.Persistence{}, err

@@ -44,14 +44,17 @@ func tuned() dc.StaticClient {
 		// A decision's workflow id is used again as soon as its queued event may go.
 		dc.WorkflowIdReuseMinimalInterval.Key(): time.Duration(0),
 
-		// The default of 128,000 workflows, ended ones included, takes gigabytes. This many keeps
-		// each until its task timer is checked ten seconds later, at a few hundred starts a second.
+		// The default of 128,000 workflows, ended ones included, takes gigabytes. A workflow takes two
+		// entries, so this many keeps each of Sluice's until its task timer is checked, at up to 250 runs a second.
 		dc.HistoryCacheHostLevelMaxSize.Key(): 4096,
 
 		// The default is 512 goroutines a queue, which would only wait for the few database connections.
 		dc.TransferProcessorSchedulerWorkerCount.Key():   64,
 		dc.TimerProcessorSchedulerWorkerCount.Key():      32,
 		dc.VisibilityProcessorSchedulerWorkerCount.Key(): 16,
+		// Nothing is replicated, and the garbage collector would scan these 640 idle goroutines on every cycle.
+		dc.ReplicationProcessorSchedulerWorkerCount.Key():            1,
+		dc.ReplicationLowPriorityProcessorSchedulerWorkerCount.Key(): 1,
 
 		// A shard looks for new workflow tasks 20 times a second by default, which adds up to 50 ms to each one that is not eager.
 		dc.TransferProcessorMaxPollRPS.Key(): 200,

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"runtime"
 	"sync"
 	"time"
 )
@@ -55,6 +56,8 @@ func (b *batcher[In, Out]) drain() {
 }
 
 func (b *batcher[In, Out]) take() *batch[In, Out] {
+	// Callers that only lack a core get to join first. With cores to spare this takes no time.
+	runtime.Gosched()
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	current := b.next

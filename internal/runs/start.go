@@ -19,6 +19,10 @@ import (
 // StepsWorkflow is the workflow type of every steps run.
 const StepsWorkflow = "SluiceRun"
 
+// TaskTimeout is for the tasks of Sluice's own workflows, which take milliseconds. Temporal checks every task when
+// this is up, even a finished one: at its default of ten seconds, a busy server has to load the workflow again for that.
+const TaskTimeout = 4 * time.Second
+
 // maxArgumentBytes is Temporal's default limit. Far past it, gRPC's own refusal would look like overload and be retried.
 const maxArgumentBytes = 2 << 20
 
@@ -41,20 +45,21 @@ func (e *RefusalError) Error() string { return e.Reason }
 // RefusalError it is right to call Start again.
 func (t *Temporal) Start(ctx context.Context, d models.Decision) error {
 	template := d.Plan.Template
+	options := client.StartWorkflowOptions{
+		ID:                       d.WorkflowID,
+		TaskQueue:                d.Plan.RunQueue(),
+		WorkflowExecutionTimeout: time.Duration(template.TimeoutMinutes) * time.Minute,
+		StaticSummary:            Summary(Code(template.Name)+" on", d),
+	}
 	workflowType, declared := template.WorkflowType, template.Args
 	if template.Kind == models.KindSteps {
-		workflowType, declared = StepsWorkflow, nil
+		workflowType, declared, options.WorkflowTaskTimeout = StepsWorkflow, nil, TaskTimeout
 	}
 	rendered, err := placeholder.Args(declared, d.Plan.Input, t.cfg.PublicURL+models.DecisionPath(d.TeamID, d.ID))
 	if err != nil {
 		return &RefusalError{Reason: fmt.Sprintf("The template's args could not be filled in: %v.", err)}
 	}
-	return t.startOnce(ctx, "run", d.Namespace, d, client.StartWorkflowOptions{
-		ID:                       d.WorkflowID,
-		TaskQueue:                d.Plan.RunQueue(),
-		WorkflowExecutionTimeout: time.Duration(template.TimeoutMinutes) * time.Minute,
-		StaticSummary:            Summary(Code(template.Name)+" on", d),
-	}, workflowType, rendered)
+	return t.startOnce(ctx, "run", d.Namespace, d, options, workflowType, rendered)
 }
 
 // startOnce starts a workflow unless one with its id has ever existed. what names it in a refusal.

@@ -18,30 +18,39 @@ import (
 // migration brings a database up to the SQL in files.
 type migration func(ctx context.Context, tx *sql.Tx, files fs.FS) error
 
+// Shipped is the SQL that comes with the server.
+type Shipped struct {
+	// Sparse leaves empty values out of the visibility indexes.
+	Sparse bool
+}
+
 // PostgresHistory migrates the PostgreSQL database that holds workflows.
-func PostgresHistory(ctx context.Context, db *sql.DB) error {
-	return shipped(ctx, db, "postgresql/v12/temporal", migratePostgres)
+func (s Shipped) PostgresHistory(ctx context.Context, db *sql.DB) error {
+	return s.apply(ctx, db, "postgresql/v12/temporal", migratePostgres)
 }
 
 // PostgresVisibility migrates the PostgreSQL database that lists workflows.
-func PostgresVisibility(ctx context.Context, db *sql.DB) error {
-	return shipped(ctx, db, "postgresql/v12/visibility", migratePostgres)
+func (s Shipped) PostgresVisibility(ctx context.Context, db *sql.DB) error {
+	return s.apply(ctx, db, "postgresql/v12/visibility", migratePostgres)
 }
 
 // SQLiteHistory migrates the SQLite database that holds workflows.
-func SQLiteHistory(ctx context.Context, db *sql.DB) error {
-	return shipped(ctx, db, "sqlite/v3/temporal", migrateSQLite)
+func (s Shipped) SQLiteHistory(ctx context.Context, db *sql.DB) error {
+	return s.apply(ctx, db, "sqlite/v3/temporal", migrateSQLite)
 }
 
 // SQLiteVisibility migrates the SQLite database that lists workflows.
-func SQLiteVisibility(ctx context.Context, db *sql.DB) error {
-	return shipped(ctx, db, "sqlite/v3/visibility", rebuildVisibility)
+func (s Shipped) SQLiteVisibility(ctx context.Context, db *sql.DB) error {
+	return s.apply(ctx, db, "sqlite/v3/visibility", rebuildVisibility)
 }
 
-func shipped(ctx context.Context, db *sql.DB, dir string, migrate migration) error {
+func (s Shipped) apply(ctx context.Context, db *sql.DB, dir string, migrate migration) error {
 	files, err := fs.Sub(temporalschema.Assets(), dir)
 	if err != nil {
 		return err
+	}
+	if s.Sparse {
+		files = sparseFiles{files}
 	}
 	return atomically(ctx, db, files, migrate)
 }

@@ -18,6 +18,8 @@ import (
 	"sluice/internal/testdb"
 )
 
+var shipped = Shipped{Sparse: true}
+
 func TestMain(m *testing.M) { os.Exit(testdb.Main(m)) }
 
 func TestUpgrade(t *testing.T) {
@@ -54,8 +56,8 @@ func TestUpgrade(t *testing.T) {
 func TestShippedPostgresStepsReachTheWholeSchema(t *testing.T) {
 	t.Parallel()
 	for dir, migrate := range map[string]func(context.Context, *sql.DB) error{
-		"temporal":   PostgresHistory,
-		"visibility": PostgresVisibility,
+		"temporal":   shipped.PostgresHistory,
+		"visibility": shipped.PostgresVisibility,
 	} {
 		t.Run(dir, func(t *testing.T) {
 			t.Parallel()
@@ -80,15 +82,15 @@ func TestShippedPostgresStepsReachTheWholeSchema(t *testing.T) {
 func TestSQLiteVisibilityKeepsItsRowsWhenTheSchemaChanges(t *testing.T) {
 	t.Parallel()
 	db := open(t, testdb.SQLite(t))
-	require.NoError(t, SQLiteVisibility(t.Context(), db))
+	require.NoError(t, shipped.SQLiteVisibility(t.Context(), db))
 	_, err := db.ExecContext(t.Context(), `INSERT INTO executions_visibility
 		(namespace_id, run_id, start_time, execution_time, workflow_id, workflow_type_name, status, encoding, search_attributes)
 		VALUES ('ns', 'run', 0, 0, 'deploy-7', 'Deploy', 1, '', '{"Text01": "payments", "Later": "new"}')`)
 	require.NoError(t, err)
 
-	shipped, err := fs.ReadFile(temporalschema.Assets(), "sqlite/v3/visibility/schema.sql")
+	whole, err := fs.ReadFile(temporalschema.Assets(), "sqlite/v3/visibility/schema.sql")
 	require.NoError(t, err)
-	later := strings.Replace(string(shipped), "PRIMARY KEY (", "Later TEXT AS (search_attributes ->> 'Later') STORED, PRIMARY KEY (", 1)
+	later := strings.Replace(string(whole), "PRIMARY KEY (", "Later TEXT AS (search_attributes ->> 'Later') STORED, PRIMARY KEY (", 1)
 	require.NoError(t, atomically(t.Context(), db, release(later, nil), rebuildVisibility))
 
 	require.Equal(t, "deploy-7 new", text(t, db, `SELECT workflow_id || ' ' || Later FROM executions_visibility
@@ -98,7 +100,7 @@ func TestSQLiteVisibilityKeepsItsRowsWhenTheSchemaChanges(t *testing.T) {
 func TestASearchUsesItsSparseIndex(t *testing.T) {
 	t.Parallel()
 	db := open(t, testdb.SQLite(t))
-	require.NoError(t, SQLiteVisibility(t.Context(), db))
+	require.NoError(t, shipped.SQLiteVisibility(t.Context(), db))
 	require.Contains(t, text(t, db, "SELECT sql FROM sqlite_schema WHERE name = 'by_keyword_01'"), "WHERE Keyword01 IS NOT NULL")
 	var ignored int
 	var plan string

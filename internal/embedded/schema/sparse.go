@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"io/fs"
 	"regexp"
 	"strings"
 )
@@ -10,8 +11,16 @@ import (
 var optionalIndex = regexp.MustCompile(`(CREATE INDEX [^;]+? ON executions_visibility\s+(?:USING GIN )?\(namespace_id,\s*` +
 	`([A-Z]\w+|parent_\w+|history_\w+|execution_duration|state_transition_count)\b[^;]*);`)
 
-// sparse leaves empty values out of those indexes. Each workflow is written to the visibility table twice,
-// and as shipped each write adds an entry to some seventy indexes. A search for a value uses them as before.
+// sparseFiles gives its SQL through sparse.
+type sparseFiles struct{ fs.FS }
+
+func (f sparseFiles) ReadFile(name string) ([]byte, error) {
+	text, err := fs.ReadFile(f.FS, name)
+	return []byte(sparse(string(text))), err
+}
+
+// sparse leaves empty values out of those indexes. As shipped, each write of a workflow
+// adds an entry to some seventy indexes. A search for a value uses them as before.
 func sparse(statements string) string {
 	return optionalIndex.ReplaceAllStringFunc(statements, func(index string) string {
 		parts := optionalIndex.FindStringSubmatch(index)

@@ -114,7 +114,7 @@ func runFile(ctx context.Context, tx *sql.Tx, files fs.FS, file string) error {
 	}
 	// A concurrent index build cannot be part of a transaction, and gains
 	// nothing while the server is not running.
-	if _, err := tx.ExecContext(ctx, sparse(strings.ReplaceAll(string(text), "INDEX CONCURRENTLY", "INDEX"))); err != nil {
+	if _, err := tx.ExecContext(ctx, strings.ReplaceAll(string(text), "INDEX CONCURRENTLY", "INDEX")); err != nil {
 		return fmt.Errorf("run %s: %w", file, err)
 	}
 	return nil
