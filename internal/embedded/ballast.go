@@ -13,7 +13,7 @@ const (
 	heapBallast = 64 << 20
 
 	// stackBallast is for the server's deep calls. Go starts a goroutine with a stack of the average size, and among a thousand
-	// idle goroutines that is so small that each call's stack is copied four times. This raises the average to what a call needs.
+	// idle goroutines that is so small that each call's stack is copied several times. This raises the average to what a call needs.
 	stackBallast = 24 << 20
 	frameBytes   = 64 << 10
 )

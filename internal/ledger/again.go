@@ -25,7 +25,7 @@ var (
 // Retry takes a suppressed or failed event again, from its recorded facts, and returns the new PENDING row.
 func (l *Ledger) Retry(ctx context.Context, old models.Decision, sanction Sanction) (next models.Decision, err error) {
 	err = l.again(ctx, old.EndpointID, func(t *turn, route *catalog.Route) (err error) {
-		next, err = t.retry(ctx, route, old.ID, sanction)
+		next, err = t.retry(ctx, route, old, sanction)
 		return err
 	})
 	return next, err
@@ -42,7 +42,7 @@ func (l *Ledger) RetryAll(ctx context.Context, rows []models.Decision, sanction 
 				for _, old := range chunk {
 					// The runs can wait: the person who asked for them is waiting for this.
 					l.crowded()
-					_, err := t.retry(ctx, route, old.ID, sanction)
+					_, err := t.retry(ctx, route, old, sanction)
 					if refusal, ok := errors.AsType[*models.Error](err); ok && refusal.Code != models.CodeUnauthenticated {
 						refusals = append(refusals, refusal)
 					} else if err != nil {
@@ -86,31 +86,22 @@ func (l *Ledger) again(ctx context.Context, endpointID string, fn func(*turn, *c
 	}
 }
 
-func (t *turn) retry(ctx context.Context, route *catalog.Route, id string, sanction Sanction) (models.Decision, error) {
-	old, err := t.liveRow(ctx, id)
+func (t *turn) retry(ctx context.Context, route *catalog.Route, d models.Decision, sanction Sanction) (models.Decision, error) {
+	if !d.Outcome.Retryable() {
+		return d, models.Errorf(models.CodeConflict, "only a suppressed or failed decision can be decided again, and this one is %s", d.Outcome)
+	}
+	old, next, err := t.successor(ctx, route, d.ID)
 	if err != nil {
-		return old, err
+		return d, err
 	}
-	if !old.Outcome.Retryable() {
-		return old, models.Errorf(models.CodeConflict, "only a suppressed or failed decision can be decided again, and this one is %s", old.Outcome)
-	}
-	entry, unmet := selecting(route, old)
-	if unmet != nil {
-		return old, unmet
-	}
-	return t.succeed(ctx, old, t.successor(old, entry), sanction)
+	return t.succeed(ctx, old, next, sanction)
 }
 
 func (t *turn) rerun(ctx context.Context, route *catalog.Route, id string, inputs models.Inputs, sanction Sanction) (models.Decision, error) {
-	old, err := t.liveRow(ctx, id)
+	old, next, err := t.successor(ctx, route, id)
 	if err != nil {
 		return old, err
 	}
-	entry, unmet := selecting(route, old)
-	if unmet != nil {
-		return old, unmet
-	}
-	next := t.successor(old, entry)
 	if next.Action != models.ActionStart {
 		return old, models.Errorf(models.CodeConflict, "the automation no longer starts runs")
 	}
@@ -118,29 +109,30 @@ func (t *turn) rerun(ctx context.Context, route *catalog.Route, id string, input
 	next.Corrections = models.Inputs{}
 	maps.Copy(next.Corrections, old.Corrections)
 	maps.Copy(next.Corrections, inputs)
-	if _, err := route.Launch(entry, next).Plan(); err != nil {
+	if _, err := route.Launch(route.Entries[next.AutomationID], next).Plan(); err != nil {
 		return old, models.Invalid("inputs", "%s", err.Error())
 	}
 	return t.succeed(ctx, old, next, sanction)
 }
 
-// liveRow reads a row under the lock: one from a list lacks its corrections, and may be out of date.
-func (t *turn) liveRow(ctx context.Context, id string) (models.Decision, error) {
-	d, err := t.tx.Decision(ctx, id)
-	switch {
+// successor returns a live row, and the PENDING one that would take its event again.
+// It reads the row under the lock: one from a list lacks its corrections, and may be out of date.
+func (t *turn) successor(ctx context.Context, route *catalog.Route, id string) (old, next models.Decision, err error) {
+	switch old, err = t.tx.Decision(ctx, id); {
 	case errors.Is(err, store.ErrNotFound):
-		return d, models.Errorf(models.CodeConflict, "the decision has just been pruned")
-	case err == nil && d.RetriedAt != nil:
-		return d, errTaken
+		return old, next, models.Errorf(models.CodeConflict, "the decision has just been pruned")
+	case err != nil:
+		return old, next, err
+	case old.RetriedAt != nil:
+		return old, next, errTaken
 	}
-	return d, err
-}
-
-// successor is the PENDING row that takes old's event again.
-func (t *turn) successor(old models.Decision, entry *catalog.Entry) models.Decision {
-	next := ruled(old, models.Pending, "")
+	entry, unmet := selecting(route, old)
+	if unmet != nil {
+		return old, next, unmet
+	}
+	next = ruled(old, models.Pending, "")
 	next.Row, next.Action, next.FirstSeq, next.DueAt, next.Refused = models.NewRow(t.now), entry.Rule.Action, new(old.Arrival()), &t.now, false
-	return next
+	return old, next, nil
 }
 
 func (t *turn) succeed(ctx context.Context, old, next models.Decision, sanction Sanction) (models.Decision, error) {

@@ -45,7 +45,7 @@ type Ledger struct {
 	lookups batcher[string, models.Standing]
 	inserts batcher[models.Decision, models.Standing]
 	passes  singleflight.Group
-	// crowdedAt is when events last had to share a write, in Unix nanoseconds.
+	// crowdedAt is when a burst or a bulk retry last wrote events, in Unix nanoseconds.
 	crowdedAt atomic.Int64
 }
 
